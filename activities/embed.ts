@@ -1,0 +1,40 @@
+import { groupBy } from '../core/collections.js';
+import { embedRasters } from '../core/learn/embed.js';
+import { decodeWeights, type Weights } from '../core/learn/parameters.js';
+import { partOf, type Piece } from '../core/map/pieces.js';
+import type { Raster } from '../core/map/raster.js';
+import { columnOf, getTable, putTable } from '../core/store/arrow.js';
+import { getJsonObject, getObject, type ObjectKey, putJsonObject } from '../core/store/objects.js';
+import { once } from '../core/store/steps.js';
+import { openStore } from '../core/store/store.js';
+import type { Pieces } from './types.js';
+
+/** Gives each piece of a batch its vectors. `earlier` pieces must come from the same weights. */
+export async function embed(input: {
+  store: string;
+  batch: Pieces;
+  weights: ObjectKey;
+  earlier?: Pieces;
+}): Promise<Pieces> {
+  const store = await openStore(input.store);
+  let weights: Weights | undefined;
+  let earlier: Map<number, Piece[]> | undefined;
+
+  const pieces: Piece[] = [];
+  for (const piece of await getJsonObject(store, input.batch)) {
+    const vectors = await once(store, 'embed', [piece.rasters, input.weights], async () => {
+      weights ??= decodeWeights(await getObject(store, input.weights));
+      earlier ??= groupBy(
+        input.earlier ? await getJsonObject(store, input.earlier) : [],
+        ({ tile }) => tile,
+      );
+      const before = (earlier.get(piece.tile) ?? []).map((old) =>
+        getTable(store, partOf(old, 'vectors')),
+      );
+      const rasters = columnOf<Raster>(await getTable(store, piece.rasters), 'raster');
+      return putTable(store, 'vectors', embedRasters(weights, rasters, await Promise.all(before)));
+    });
+    pieces.push({ ...piece, vectors });
+  }
+  return putJsonObject(store, 'pieces', pieces);
+}

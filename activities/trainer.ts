@@ -1,0 +1,76 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import pLimit from 'p-limit';
+import { type Call, type Outcome, remote, type Remote } from '../core/remote.js';
+import { built } from '../infra/paths.js';
+import { installTensorFlow, tensorFlowEnvironment } from '../infra/tensorflow.js';
+import type { TrainerTasks } from './trainer-process.js';
+import type { Advance, Report } from './types.js';
+
+export interface TrainerContext {
+  device: string;
+  report: Report;
+}
+
+export type TrainerMessage = Outcome | { advance: Advance };
+
+/**
+ * Runs TensorFlow in a child process, one job at a time. A crash there costs one attempt and not
+ * the worker, and a cancelled job is stopped by killing it.
+ */
+export class Trainer implements Disposable {
+  private child?: ChildProcess;
+  private errorOutput = '';
+  private readonly turn = pLimit(1);
+
+  tasks(signal?: AbortSignal, report?: Report): Remote<TrainerTasks> {
+    return remote((call) => this.turn(() => this.send(call, signal, report)));
+  }
+
+  private async send(call: Call, signal?: AbortSignal, report?: Report): Promise<Outcome> {
+    await installTensorFlow();
+    signal?.throwIfAborted();
+    const child = (this.child ??= this.start());
+    const kill = (): void => void child.kill('SIGKILL');
+    let onMessage: (message: TrainerMessage) => void = kill;
+    let onClose: (code: number | null, signal: string | null) => void = kill;
+    try {
+      return await new Promise<Outcome>((resolve, reject) => {
+        onMessage = (message): void => {
+          if ('advance' in message) report?.(message.advance);
+          else resolve(message);
+        };
+        onClose = (code, killedBy): void => {
+          reject(
+            new Error(`The trainer stopped (${killedBy ?? code}). ${this.errorOutput}`.trim()),
+          );
+        };
+        signal?.addEventListener('abort', kill);
+        child
+          .on('message', onMessage)
+          .on('close', onClose)
+          .send(call, () => undefined);
+      });
+    } finally {
+      signal?.removeEventListener('abort', kill);
+      child.off('message', onMessage).off('close', onClose);
+    }
+  }
+
+  private start(): ChildProcess {
+    const child = fork(built('activities/trainer-process.js'), {
+      env: tensorFlowEnvironment(),
+      execArgv: [],
+      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+    });
+    this.errorOutput = '';
+    child.stderr?.on(
+      'data',
+      (text) => (this.errorOutput = (this.errorOutput + String(text)).slice(-2000)),
+    );
+    return child.on('close', () => (this.child = undefined));
+  }
+
+  [Symbol.dispose](): void {
+    this.child?.kill('SIGKILL');
+  }
+}

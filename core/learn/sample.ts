@@ -1,0 +1,99 @@
+/** Chooses the windows that a model trains on. */
+import pMap from 'p-map';
+import { groupBy, range } from '../collections.js';
+import { InputError } from '../errors.js';
+import type { LatLon } from '../map/box.js';
+import { hasLabel, LABELS } from '../map/labels.js';
+import { type Piece, renderedCellsOf } from '../map/pieces.js';
+import type { Raster } from '../map/raster.js';
+import { type Random, seeded } from '../random.js';
+import { getTable, matrixOf, rowOf, vectorOf } from '../store/arrow.js';
+import type { Store } from '../store/store.js';
+import { blockOf, chooseHeldOut, staysClearOf } from './blocks.js';
+
+export interface Example {
+  raster: Raster;
+  counts: Int32Array;
+}
+
+export interface Sample {
+  examples: Example[];
+  trainedBlocks: number[];
+}
+
+interface Candidate extends LatLon {
+  piece: Piece;
+  row: number;
+  isBlank: boolean;
+  /** One bit for each of LABELS. */
+  labels: number;
+}
+
+const MAX_WINDOWS = 32_768;
+const BLANK_SHARE = 0.02;
+
+async function candidatesIn(store: Store, piece: Piece): Promise<Candidate[]> {
+  const counts = matrixOf<Int32Array>(await getTable(store, piece.tallies), 'counts');
+  return renderedCellsOf(await getTable(store, piece.cells)).map(({ lat, lon, isBlank }, row) => {
+    const own = rowOf(counts, row);
+    const labels = LABELS.reduce((bits, label, i) => bits | (+hasLabel(label, own) << i), 0);
+    return { piece, row, lat, lon, isBlank, labels };
+  });
+}
+
+/** Draws without replacement, favouring a window by its rarest label (Efraimidis and Spirakis). */
+function draw(candidates: Candidate[], count: number, random: Random): Candidate[] {
+  if (candidates.length <= count) return candidates;
+  const bits = range(LABELS.length).map((i) => 1 << i);
+  const frequencies = bits.map((bit) => candidates.filter(({ labels }) => labels & bit).length);
+  const lots = Float64Array.from(candidates, ({ labels }) => {
+    const rarest = Math.min(...frequencies.filter((_, i) => labels & bits[i]));
+    return -Math.log(1 - random()) * Math.sqrt(rarest);
+  });
+  const limit = lots.toSorted()[count];
+  return candidates.filter((_, i) => lots[i] < limit);
+}
+
+export async function sampleWindows(
+  store: Store,
+  pieces: readonly Piece[],
+  seed: number,
+  limit = MAX_WINDOWS,
+): Promise<Sample> {
+  const all = (
+    await pMap(pieces, (piece) => candidatesIn(store, piece), { concurrency: 8 })
+  ).flat();
+  const mapped = all.filter(({ isBlank }) => !isBlank);
+  if (mapped.length === 0) {
+    throw new InputError(
+      'There is nothing to train on: the area has no window with map features. ' +
+        'Widen it, or embed it with the model of another region (--model).',
+    );
+  }
+
+  // An area of a few blocks cannot spare one.
+  const heldOut = chooseHeldOut(new Set(mapped.map(blockOf)));
+  const isClear = (window: Candidate): boolean => staysClearOf(heldOut, window);
+  if (mapped.filter(isClear).length < mapped.length / 3) heldOut.clear();
+
+  const random = seeded('sample', seed);
+  const chosen = draw(mapped.filter(isClear), limit, random);
+  const blanks = all.filter((window) => window.isBlank && isClear(window));
+  const windows = [...chosen, ...draw(blanks, Math.ceil(BLANK_SHARE * chosen.length), random)];
+
+  const examples = await pMap(
+    groupBy(windows, ({ piece }) => piece),
+    async ([piece, rows]) => {
+      const rasters = vectorOf(await getTable(store, piece.rasters), 'raster');
+      const counts = matrixOf<Int32Array>(await getTable(store, piece.tallies), 'counts');
+      // Copies, so that the rest of the piece can be freed.
+      return rows.map(({ row }) => ({
+        raster: new Uint8Array(rasters.get(row) as Raster),
+        counts: rowOf(counts, row).slice(),
+      }));
+    },
+    { concurrency: 8 },
+  );
+  const trainedBlocks = new Set(all.map(blockOf).filter((block) => !heldOut.has(block)));
+  return { examples: examples.flat(), trainedBlocks: [...trainedBlocks] };
+}

@@ -1,0 +1,39 @@
+/** The `fast` profile's image of a window: one byte per pixel in each layer, run-length encoded. */
+import { KINDS } from './classes.js';
+
+export const RASTER_SIZE = 64;
+export const RASTER_PIXELS = RASTER_SIZE * RASTER_SIZE;
+
+/** Coverage alone cannot tell one building from a terrace, nor a street from a string of them. */
+export const LAYERS: readonly string[] = [
+  ...KINDS.map(({ name }) => name),
+  'building_centres',
+  'road_ends',
+];
+
+/** Pairs of a run length and a value, layer after layer, each row by row from the north. */
+export type Raster = Uint8Array;
+
+/** The square's rotations and reflections. */
+export const ORIENTATIONS = 8;
+
+/** Writes the raster into a zeroed `[row, column, layer]` array, with values from 0 to 1. */
+export function expandRaster(raster: Raster, image: Float32Array, orientation = 0): void {
+  const last = RASTER_SIZE - 1;
+  const flipRows = orientation & 1 ? last : 0;
+  const flipColumns = orientation & 2 ? last : 0;
+  const rowStride = LAYERS.length * (orientation & 4 ? 1 : RASTER_SIZE);
+  const columnStride = LAYERS.length * (orientation & 4 ? RASTER_SIZE : 1);
+
+  let position = 0;
+  for (let i = 0; i < raster.length; i += 2) {
+    const end = position + raster[i];
+    const value = raster[i + 1] / 255;
+    for (; value > 0 && position < end; position++) {
+      const column = (position & last) ^ flipColumns;
+      const row = ((position / RASTER_SIZE) & last) ^ flipRows;
+      image[row * rowStride + column * columnStride + ((position / RASTER_PIXELS) | 0)] = value;
+    }
+    position = end;
+  }
+}

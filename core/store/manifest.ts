@@ -1,0 +1,109 @@
+/** Snapshots: their manifests, and the pointer that says which one is current. */
+import { InputError } from '../errors.js';
+import type { Model } from '../learn/model.js';
+import type { Box } from '../map/box.js';
+import type { Piece } from '../map/pieces.js';
+import type { Settings } from '../settings.js';
+import type { Part } from './arrow.js';
+import { type ObjectKey, readRecord, writeRecord } from './objects.js';
+import type { Store } from './store.js';
+
+export const FORMAT_VERSION = 1;
+
+export const ODBL_NOTICE =
+  'Contains information from OpenStreetMap, © OpenStreetMap contributors, made available under ' +
+  'the Open Database License (ODbL) 1.0: https://opendatacommons.org/licenses/odbl/1-0/';
+
+export interface Source {
+  location: string;
+  sha256: string;
+  /** When the map was as the file shows it: from its header, or else when it was last modified. */
+  timestamp: string;
+  timestampFrom: 'header' | 'file';
+  elements: number;
+  incomplete: number;
+  skipped: number;
+}
+
+export interface TablePart extends Part {
+  sha256: string;
+}
+
+export interface Manifest {
+  formatVersion: number;
+  id: string;
+  region: string;
+  createdAt: string;
+  licence: string;
+  settings: Settings;
+  source: Source;
+  coverage: Box;
+  model?: Model;
+  cells: { expected: number; present: number };
+  tables: Partial<Record<string, TablePart[]>>;
+  /** Every intermediate object, for the next run to reuse. */
+  pieces?: ObjectKey<Piece[]>;
+  stageSeconds: Record<string, number>;
+  /** What a person should know of this run, such as rows that were left out. */
+  notes: string[];
+}
+
+/** What a run that was told to stop early leaves behind. */
+export const DRAFT = 'draft';
+
+const folderOf = (region: string): string => `regions/${region}`;
+const pointerKey = (region: string): string => `${folderOf(region)}/current.json`;
+
+export function manifestKey(region: string, id: string): string {
+  return `${folderOf(region)}/${id === DRAFT ? 'draft.json' : `snapshots/${id}/manifest.json`}`;
+}
+
+export async function readManifest(
+  store: Store,
+  region: string,
+  id: string,
+): Promise<Manifest | undefined> {
+  const manifest = await readRecord<Manifest>(store, manifestKey(region, id));
+  if (manifest && manifest.formatVersion > FORMAT_VERSION) {
+    throw new InputError(
+      `Snapshot ${id} has store format ${manifest.formatVersion}, and this esle reads up to ` +
+        `${FORMAT_VERSION}. Upgrade esle.`,
+    );
+  }
+  return manifest;
+}
+
+export function writeManifest(store: Store, manifest: Manifest): Promise<void> {
+  return writeRecord(store, manifestKey(manifest.region, manifest.id), manifest);
+}
+
+export async function currentManifest(store: Store, region: string): Promise<Manifest | undefined> {
+  const pointer = await readRecord<{ snapshot: string }>(store, pointerKey(region));
+  return pointer && readManifest(store, region, pointer.snapshot);
+}
+
+/** One write, so a reader sees the old snapshot or the new one. */
+export function makeCurrent(store: Store, { region, id }: Manifest): Promise<void> {
+  return writeRecord(store, pointerKey(region), {
+    snapshot: id,
+    manifest: manifestKey(region, id),
+  });
+}
+
+export async function listRegions(store: Store): Promise<string[]> {
+  const regions = new Set<string>();
+  for await (const { key } of store.list('regions')) regions.add(key.split('/')[1]);
+  return [...regions].sort();
+}
+
+/** The named region or, when the store holds only one, that one. */
+export async function chooseRegion(store: Store, name?: string): Promise<string> {
+  if (name) return name;
+  const regions = await listRegions(store);
+  if (regions.length === 1) return regions[0];
+  throw new InputError(
+    regions.length === 0
+      ? `${store.location} holds no region. Name another with --store, or make one with \`esle run\`.`
+      : `${store.location} holds several regions. Choose one with --name: ${regions.join(', ')}.`,
+  );
+}

@@ -1,0 +1,59 @@
+import { NativeConnection, Worker } from '@temporalio/worker';
+import { createActivities, type Queue } from '../activities/index.js';
+import { Threads } from '../activities/threads.js';
+import { Trainer } from '../activities/trainer.js';
+import { sweepScratch } from '../infra/cache.js';
+import { built } from '../infra/paths.js';
+import type { Cluster } from './cluster.js';
+import { installRuntime } from './runtime.js';
+import { WORKFLOW_QUEUE } from './runs.js';
+
+export const QUEUES: readonly Queue[] = ['crawl', 'cpu', 'gpu'];
+
+export interface Workers extends AsyncDisposable {
+  /** Rejects if a worker fails. */
+  running: Promise<unknown>;
+}
+
+/** Polls the queues from this process until disposed of. */
+export async function startWorkers(
+  cluster: Cluster,
+  queues: readonly Queue[] = QUEUES,
+): Promise<Workers> {
+  installRuntime();
+  const threads = new Threads();
+  const trainer = new Trainer();
+  const activities = createActivities(threads, trainer);
+  // One more than the threads, so that none waits for Temporal between two batches.
+  const slots: Record<Queue, number> = { crawl: 2, cpu: threads.size + 1, gpu: 1 };
+
+  await sweepScratch();
+  const connection = await NativeConnection.connect(cluster.config.connectionOptions);
+  const workers = await Promise.all(
+    queues.map((queue) =>
+      Worker.create({
+        connection,
+        namespace: cluster.config.namespace,
+        taskQueue: queue,
+        activities: activities[queue],
+        maxConcurrentActivityTaskExecutions: slots[queue],
+        maxHeartbeatThrottleInterval: '1 second',
+        ...(queue === WORKFLOW_QUEUE && {
+          workflowBundle: { codePath: built('workflow-bundle.js') },
+          stickyQueueScheduleToStartTimeout: '2 seconds',
+        }),
+      }),
+    ),
+  );
+
+  const running = Promise.all(workers.map((worker) => worker.run()));
+  return {
+    running,
+    async [Symbol.asyncDispose](): Promise<void> {
+      for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
+      await running.catch(() => undefined);
+      trainer[Symbol.dispose]();
+      await Promise.all([threads[Symbol.asyncDispose](), connection.close()]);
+    },
+  };
+}
