@@ -91,6 +91,6 @@ export function geometriesOf(geometry: GeoJSON.Geometry | null | undefined): Geo
     case 'GeometryCollection':
       return geometry.geometries.flatMap(geometriesOf);
     default:
-      throw new InputError(`"${(geometry as GeoJSON.Geometry).type}" is not a GeoJSON geometry.`);
+      throw new InputError(`${JSON.stringify(geometry).slice(0, 40)} is not a GeoJSON geometry.`);
   }
 }

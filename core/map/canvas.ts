@@ -24,7 +24,8 @@ const NOISE = 1e-4;
 export class Canvas {
   private readonly edges = new Float32Array(LAYERS.length * SIZE * EDGE_ROW);
   private readonly ink = new Float32Array(LAYERS.length * RASTER_PIXELS);
-  private readonly isDrawn = new Uint8Array(LAYERS.length);
+  /** For each row of each layer. Most stay empty. */
+  private readonly isDrawn = new Uint8Array(LAYERS.length * SIZE);
   private readonly encoded = new Uint8Array(2 * LAYERS.length * RASTER_PIXELS);
   private west = 0;
   private north = 0;
@@ -47,9 +48,9 @@ export class Canvas {
     }
   }
 
-  stroke(layer: number, path: Path): void {
+  stroke(layer: number, path: Path, start: number, end: number): void {
     const { west, north, scaleX, scaleY } = this;
-    for (let i = 2; i < path.length; i += 2) {
+    for (let i = start + 2; i < end; i += 2) {
       const x = (path[i - 2] - west) * scaleX;
       const y = (north - path[i - 1]) * scaleY;
       const dx = (path[i] - path[i - 2]) * scaleX;
@@ -67,12 +68,11 @@ export class Canvas {
     }
   }
 
-  fill(layer: number, ring: Path): void {
+  fill(layer: number, ring: Path, start: number, end: number): void {
     const { west, north, scaleX, scaleY } = this;
-    this.isDrawn[layer] = 1;
-    let x0 = (ring[0] - west) * scaleX;
-    let y0 = (north - ring[1]) * scaleY;
-    for (let i = 2; i < ring.length; i += 2) {
+    let x0 = (ring[start] - west) * scaleX;
+    let y0 = (north - ring[start + 1]) * scaleY;
+    for (let i = start + 2; i < end; i += 2) {
       const x1 = (ring[i] - west) * scaleX;
       const y1 = (north - ring[i + 1]) * scaleY;
       const top = Math.max(0, Math.min(y0, y1));
@@ -84,12 +84,7 @@ export class Canvas {
         const from = x0 + (y - y0) * slope;
         const to = x0 + (next - y0) * slope;
         const height = y1 > y0 ? next - y : y - next;
-        this.addEdge(
-          (layer * SIZE + row) * EDGE_ROW,
-          Math.min(from, to),
-          Math.max(from, to),
-          height,
-        );
+        this.addEdge(layer * SIZE + row, Math.min(from, to), Math.max(from, to), height);
         y = next;
       }
       x0 = x1;
@@ -98,9 +93,11 @@ export class Canvas {
   }
 
   /** Spreads the height of an edge's stretch within one row over the pixels that it crosses. */
-  private addEdge(rowStart: number, left: number, right: number, height: number): void {
+  private addEdge(row: number, left: number, right: number, height: number): void {
     const { edges } = this;
     if (left >= SIZE) return;
+    const rowStart = row * EDGE_ROW;
+    this.isDrawn[row] = 1;
     if (right <= 0) {
       edges[rowStart] += height;
       return;
@@ -120,44 +117,47 @@ export class Canvas {
   }
 
   private addInk(layer: number, x: number, y: number, amount: number): void {
-    this.isDrawn[layer] = 1;
-    const pixel = Math.min(y | 0, SIZE - 1) * SIZE + Math.min(x | 0, SIZE - 1);
-    this.ink[layer * RASTER_PIXELS + pixel] += amount;
+    const row = layer * SIZE + Math.min(y | 0, SIZE - 1);
+    this.isDrawn[row] = 1;
+    this.ink[row * SIZE + Math.min(x | 0, SIZE - 1)] += amount;
   }
 
   /** Returns what was drawn and wipes the canvas. */
   finish(): Raster {
-    const { edges, ink, encoded } = this;
+    const { edges, ink, encoded, isDrawn } = this;
     let length = 0;
-    for (let layer = 0; layer < LAYERS.length; layer++) {
-      if (!this.isDrawn[layer]) {
-        for (let left = RASTER_PIXELS; left > 0; left -= 255) {
-          encoded[length++] = Math.min(left, 255);
-          encoded[length++] = 0;
-        }
+    let value = 0;
+    let run = 0;
+    const endRun = (): void => {
+      for (; run > 0; run -= 255) {
+        encoded[length++] = Math.min(run, 255);
+        encoded[length++] = value;
+      }
+      run = 0;
+    };
+
+    for (let row = 0; row < isDrawn.length; row++) {
+      if (!isDrawn[row]) {
+        if (value !== 0) endRun();
+        value = 0;
+        run += SIZE;
         continue;
       }
-
-      let previous = -1;
-      for (let row = layer * SIZE; row < (layer + 1) * SIZE; row++) {
-        let coverage = 0;
-        for (let column = 0; column < SIZE; column++) {
-          coverage += edges[row * EDGE_ROW + column];
-          const amount = Math.abs(coverage) + ink[row * SIZE + column];
-          const value =
-            amount < NOISE ? 0 : Math.max(FAINTEST, Math.min(255, (amount * 255 + 0.5) | 0));
-          if (value === previous && encoded[length - 2] < 255) {
-            encoded[length - 2]++;
-          } else {
-            encoded[length++] = 1;
-            encoded[length++] = previous = value;
-          }
-        }
+      let coverage = 0;
+      for (let edge = row * EDGE_ROW, pixel = row * SIZE; pixel < (row + 1) * SIZE; pixel++) {
+        coverage += edges[edge++];
+        const amount = Math.abs(coverage) + ink[pixel];
+        const next =
+          amount < NOISE ? 0 : Math.max(FAINTEST, Math.min(255, (amount * 255 + 0.5) | 0));
+        if (next !== value) endRun();
+        value = next;
+        run++;
       }
-      edges.fill(0, layer * SIZE * EDGE_ROW, (layer + 1) * SIZE * EDGE_ROW);
-      ink.fill(0, layer * RASTER_PIXELS, (layer + 1) * RASTER_PIXELS);
+      edges.fill(0, row * EDGE_ROW, (row + 1) * EDGE_ROW);
+      ink.fill(0, row * SIZE, (row + 1) * SIZE);
     }
-    this.isDrawn.fill(0);
+    endRun();
+    isDrawn.fill(0);
     return encoded.slice(0, length);
   }
 }

@@ -1,4 +1,4 @@
-import { type Box, type LatLon, UNITS_PER_DEGREE } from './box.js';
+import { type Box, type LatLon, union, UNITS_PER_DEGREE } from './box.js';
 
 /** Vertices as x0, y0, x1, y1, … in 1e-7 degrees. A ring ends on its first vertex. */
 export type Path = number[] | Int32Array;
@@ -11,22 +11,28 @@ export interface Geometry {
   parts: Path[];
 }
 
-export function boundsOf(parts: readonly Path[]): Box {
-  let west = Infinity;
-  let south = Infinity;
-  let east = -Infinity;
-  let north = -Infinity;
-  for (const path of parts) {
-    for (let i = 0; i < path.length; i += 2) {
-      const x = path[i];
-      const y = path[i + 1];
-      if (x < west) west = x;
-      if (x > east) east = x;
-      if (y < south) south = y;
-      if (y > north) north = y;
-    }
+export function boundsOfSpan(path: Path, start: number, end: number): Box {
+  let west = path[start];
+  let south = path[start + 1];
+  let east = west;
+  let north = south;
+  for (let i = start + 2; i < end; i += 2) {
+    const x = path[i];
+    const y = path[i + 1];
+    if (x < west) west = x;
+    if (x > east) east = x;
+    if (y < south) south = y;
+    if (y > north) north = y;
   }
   return { west, south, east, north };
+}
+
+export function boundsOf(parts: readonly Path[]): Box {
+  let bounds = boundsOfSpan(parts[0], 0, parts[0].length);
+  for (let i = 1; i < parts.length; i++) {
+    bounds = union(bounds, boundsOfSpan(parts[i], 0, parts[i].length));
+  }
+  return bounds;
 }
 
 export function vertexAt({ lat, lon }: LatLon): [number, number] {

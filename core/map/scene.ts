@@ -1,12 +1,12 @@
 import Flatbush from 'flatbush';
-import { getOrAdd } from '../collections.js';
-import { type Box, covers, type LatLon, toUnits, windowAround } from './box.js';
+import { type Box, type LatLon, toUnits, windowAround } from './box.js';
 import { Canvas } from './canvas.js';
 import { kindIndex, KINDS, kindsOf, type Tags } from './classes.js';
-import { boundsOf, encloses, type Geometry, touches, vertexAt } from './geometry.js';
+import { type Features, geometryAt, SHAPES } from './features.js';
+import { boundsOfSpan, encloses, type Path, touches, vertexAt } from './geometry.js';
 import { LAYERS, type Raster } from './raster.js';
 import { seaRings } from './sea.js';
-import type { Feature, Shard } from './shard.js';
+import type { Shard } from './shard.js';
 import { shardBox, type Tile } from './tiles.js';
 
 /** All that the map says of one window. */
@@ -21,19 +21,7 @@ export interface View {
   isInWater: boolean;
 }
 
-interface Meaning {
-  kinds: number;
-  amenity?: string;
-}
-
-interface Item extends Geometry, Meaning {
-  bounds: Box;
-}
-
-const BUILDING = kindIndex('building');
-const ROAD = kindIndex('road');
-const SEA = 1 << kindIndex('sea');
-const WET = SEA | (1 << kindIndex('water'));
+const [BUILDING, ROAD, WATER, SEA] = ['building', 'road', 'water', 'sea'].map(kindIndex);
 const BUILDING_CENTRES = LAYERS.indexOf('building_centres');
 const ROAD_ENDS = LAYERS.indexOf('road_ends');
 
@@ -41,37 +29,46 @@ const canvas = new Canvas();
 
 /** A shard, indexed so that it can be looked at through any window centred in its tile. */
 export class Scene {
-  private readonly items: Item[] = [];
+  private readonly features: Features;
+  /** For each feature: one bit for each of its KINDS, and its west, south, east and north. */
+  private readonly kinds: Int32Array;
+  private readonly bounds: Int32Array;
+  /** For each set of tags. */
+  private readonly amenities: (string | undefined)[];
   private readonly index?: Flatbush;
+  private readonly sea: Path[];
 
   constructor(tile: Tile, { features, isOffshore }: Shard) {
-    const meanings = { point: new Map<string, Meaning>(), other: new Map<string, Meaning>() };
-    const meaningOf = ({ tags, shape }: Feature): Meaning =>
-      getOrAdd(shape === 'point' ? meanings.point : meanings.other, tags, () => {
-        const parsed = JSON.parse(tags) as Tags;
-        return { kinds: kindsOf(parsed, shape), amenity: parsed.amenity };
-      });
+    const { shapes, tagIndices, partStarts, coordinateStarts, coordinates } = features;
+    const tags = features.dictionary.map((json) => JSON.parse(json) as Tags);
+    const kindsByShape = SHAPES.map((shape) => tags.map((set) => kindsOf(set, shape)));
+    this.features = features;
+    this.amenities = tags.map(({ amenity }) => amenity);
+    this.kinds = shapes.map((shape, i) => kindsByShape[shape][tagIndices[i]]);
+    this.bounds = new Int32Array(4 * shapes.length);
+    this.index = shapes.length > 0 ? new Flatbush(shapes.length, 16, Int32Array) : undefined;
 
-    const coasts: Feature[] = [];
-    for (const feature of features) {
-      const { kinds, amenity } = meaningOf(feature);
-      if (kinds & SEA) coasts.push(feature);
-      this.add(feature, kinds & ~SEA, amenity);
+    const coastlines: Path[] = [];
+    const buildings: number[] = [];
+    for (let i = 0; i < shapes.length; i++) {
+      const start = coordinateStarts[partStarts[i]];
+      const { west, south, east, north } = boundsOfSpan(
+        coordinates,
+        start,
+        coordinateStarts[partStarts[i + 1]],
+      );
+      this.index?.add(west, south, east, north);
+      this.bounds[4 * i] = west;
+      this.bounds[4 * i + 1] = south;
+      this.bounds[4 * i + 2] = east;
+      this.bounds[4 * i + 3] = north;
+      if (this.kinds[i] & (1 << BUILDING))
+        buildings.push(coordinates[start], coordinates[start + 1]);
+      if (this.kinds[i] & (1 << SEA)) coastlines.push(...geometryAt(features, i).parts);
+      this.kinds[i] &= ~(1 << SEA);
     }
-    const coastlines = coasts.flatMap(({ parts }) => parts);
-    const sea = seaRings(coastlines, toUnits(shardBox(tile)), isOffshore);
-    if (sea.length > 0) this.add({ shape: 'area', parts: sea }, SEA);
-
-    if (this.items.length === 0) return;
-    this.index = new Flatbush(this.items.length);
-    for (const { bounds } of this.items) {
-      this.index.add(bounds.west, bounds.south, bounds.east, bounds.north);
-    }
-    this.index.finish();
-  }
-
-  private add({ shape, parts }: Geometry, kinds: number, amenity?: string): void {
-    if (kinds) this.items.push({ shape, parts, kinds, amenity, bounds: boundsOf(parts) });
+    this.index?.finish();
+    this.sea = seaRings(toUnits(shardBox(tile)), { coastlines, isOffshore, buildings });
   }
 
   view(centre: LatLon): View {
@@ -79,45 +76,68 @@ export class Scene {
     const [x, y] = vertexAt(centre);
     const counts = new Int32Array(KINDS.length);
     const amenities = new Map<string, number>();
-    let seen = 0;
     let isInWater = false;
 
     // In the shard's own order, so that an edit elsewhere in it cannot change how the sums round.
     const { west, south, east, north } = window;
     const nearby = new Int32Array(this.index?.search(west, south, east, north) ?? []).sort();
     canvas.show(window);
-    for (const index of nearby) {
-      const item = this.items[index];
-      if (!covers(window, item.bounds) && !touches(item, window)) continue;
-      seen |= item.kinds;
-      for (let bits = item.kinds; bits; bits &= bits - 1) {
+    for (const feature of nearby) {
+      if (!this.touches(feature, window)) continue;
+      for (let bits = this.kinds[feature]; bits; bits &= bits - 1) {
         const kind = 31 - Math.clz32(bits & -bits);
         counts[kind]++;
-        draw(item, kind);
+        this.draw(feature, kind);
       }
-      if (item.amenity) amenities.set(item.amenity, (amenities.get(item.amenity) ?? 0) + 1);
-      if (item.kinds & WET && item.shape === 'area') isInWater ||= encloses(item.parts, x, y);
+      const amenity = this.amenities[this.features.tagIndices[feature]];
+      if (amenity) amenities.set(amenity, (amenities.get(amenity) ?? 0) + 1);
+      if (this.kinds[feature] & (1 << WATER)) {
+        const { shape, parts } = geometryAt(this.features, feature);
+        isInWater ||= shape === 'area' && encloses(parts, x, y);
+      }
     }
-    return { counts, amenities, raster: canvas.finish(), isBlank: !(seen & ~SEA), isInWater };
-  }
-}
+    const isBlank = counts.every((count) => count === 0);
 
-function draw({ shape, parts, bounds }: Item, kind: number): void {
-  const x = (bounds.west + bounds.east) / 2;
-  const y = (bounds.south + bounds.north) / 2;
-  if (kind === BUILDING) canvas.dot(BUILDING_CENTRES, x, y);
-  if (KINDS[kind].form === 'point' && shape !== 'point') {
-    canvas.dot(kind, x, y);
-    return;
+    if (touches({ shape: 'area', parts: this.sea }, window)) {
+      counts[SEA]++;
+      for (const ring of this.sea) canvas.fill(SEA, ring, 0, ring.length);
+      isInWater ||= encloses(this.sea, x, y);
+    }
+    return { counts, amenities, raster: canvas.finish(), isBlank, isInWater };
   }
-  for (const path of parts) {
-    if (shape === 'point') canvas.dot(kind, path[0], path[1]);
-    else if (shape === 'line') canvas.stroke(kind, path);
-    else canvas.fill(kind, path);
 
-    if (kind === ROAD) {
-      canvas.dot(ROAD_ENDS, path[0], path[1]);
-      canvas.dot(ROAD_ENDS, path[path.length - 2], path[path.length - 1]);
+  private touches(feature: number, window: Box): boolean {
+    const { partStarts, coordinateStarts, coordinates } = this.features;
+    const start = coordinateStarts[partStarts[feature]];
+    const x = coordinates[start];
+    const y = coordinates[start + 1];
+    const startsInside =
+      x >= window.west && x <= window.east && y >= window.south && y <= window.north;
+    return startsInside || touches(geometryAt(this.features, feature), window);
+  }
+
+  private draw(feature: number, kind: number): void {
+    const { shapes, partStarts, coordinateStarts, coordinates } = this.features;
+    const shape = SHAPES[shapes[feature]];
+    const x = (this.bounds[4 * feature] + this.bounds[4 * feature + 2]) / 2;
+    const y = (this.bounds[4 * feature + 1] + this.bounds[4 * feature + 3]) / 2;
+    if (kind === BUILDING) canvas.dot(BUILDING_CENTRES, x, y);
+    if (KINDS[kind].form === 'point' && shape !== 'point') {
+      canvas.dot(kind, x, y);
+      return;
+    }
+
+    for (let part = partStarts[feature]; part < partStarts[feature + 1]; part++) {
+      const start = coordinateStarts[part];
+      const end = coordinateStarts[part + 1];
+      if (shape === 'point') canvas.dot(kind, coordinates[start], coordinates[start + 1]);
+      else if (shape === 'line') canvas.stroke(kind, coordinates, start, end);
+      else canvas.fill(kind, coordinates, start, end);
+
+      if (kind === ROAD) {
+        canvas.dot(ROAD_ENDS, coordinates[start], coordinates[start + 1]);
+        canvas.dot(ROAD_ENDS, coordinates[end - 2], coordinates[end - 1]);
+      }
     }
   }
 }

@@ -1,7 +1,7 @@
 import { getOrAdd } from '../collections.js';
 import { type Box, covers, grow, toDegrees, toUnits } from './box.js';
 import { boundsOf, type Geometry, touches, trimmed } from './geometry.js';
-import { FeaturePacker } from './shard.js';
+import { FeaturePacker } from './features.js';
 import {
   rangeOver,
   SHARD_MARGIN_METRES,

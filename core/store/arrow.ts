@@ -60,7 +60,7 @@ export function tableOf(columns: Columns, metadata: Record<string, string> = {})
   const fields = Object.entries(columns).map(
     ([name, { type }]) => new arrow.Field(name, type, true),
   );
-  const children = Object.values(columns).map(({ data }) => data[0]);
+  const children = Object.values(columns).map(({ data }) => data[0] as arrow.Data);
   const rows = arrow.makeData({
     type: new arrow.Struct(fields),
     length: children[0].length,
@@ -98,7 +98,6 @@ export function vectorOf(table: arrow.Table, name: string): arrow.Vector {
   return vector;
 }
 
-// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- names the stored type
 export function columnOf<T>(table: arrow.Table, name: string): T[] {
   return [...vectorOf(table, name)] as T[];
 }

@@ -27,7 +27,7 @@ export interface Tally {
 
 export interface Yield {
   tally: Tally;
-  /** Slots of PackedFeatures, keyed by tile. */
+  /** Slots of Features, keyed by tile. */
   fragments: number[];
   /** Slots of the coast's paths, wherever they lie. */
   coastlines: number[];

@@ -1,9 +1,10 @@
 /** The last step of a crawl: from fragments on the shelf to shards in the store. */
 import { deserialize } from 'node:v8';
-import { getOrAdd, range } from '../../core/collections.js';
+import { getOrAdd, range, sum } from '../../core/collections.js';
 import { centreOf } from '../../core/map/box.js';
-import { offshoreTest } from '../../core/map/sea.js';
-import { encodeShard, type PackedFeatures, unpackFeatures } from '../../core/map/shard.js';
+import { offshoreTest } from '../../core/map/offshore.js';
+import type { Features } from '../../core/map/features.js';
+import { encodeShard } from '../../core/map/shard.js';
 import { type Tile, tileBox } from '../../core/map/tiles.js';
 import { type ObjectKey, putObject } from '../../core/store/objects.js';
 import { openStore } from '../../core/store/store.js';
@@ -44,20 +45,13 @@ export async function sealShards(input: {
   const emptyShards = new Map<boolean, Promise<ObjectKey>>();
   const sealed: StoredShard[] = [];
   for (const { tile, fragments, isOffshore } of input.shards) {
-    const features = range(fragments.length / SLOT).flatMap((slot) =>
-      unpackFeatures(deserialize(shelf.get(fragments, slot)) as PackedFeatures),
+    const found = range(fragments.length / SLOT).map(
+      (slot) => deserialize(shelf.get(fragments, slot)) as Features,
     );
-    // Where there is a coast it alone says where the sea is.
-    const hasCoast = features.some(({ tags }) => tags.includes('"natural":"coastline"'));
     const put = (): Promise<ObjectKey> =>
-      putObject(
-        store,
-        'shard',
-        'arrow',
-        encodeShard({ features, isOffshore: isOffshore && !hasCoast }),
-      );
-    const key = await (features.length > 0 ? put() : getOrAdd(emptyShards, isOffshore, put));
-    sealed.push({ tile, key, features: features.length });
+      putObject(store, 'shard', 'arrow', encodeShard(found, isOffshore));
+    const key = await (found.length > 0 ? put() : getOrAdd(emptyShards, isOffshore, put));
+    sealed.push({ tile, key, features: sum(found.map(({ shapes }) => shapes.length)) });
   }
   return sealed;
 }
