@@ -16,5 +16,6 @@ export type { Options, Publication, Watcher };
 export async function run(options: Options, watcher?: Watcher): Promise<Publication> {
   const settings = resolveLocations(parseSettings(options));
   const { runToEnd } = await import('./worker/follow.js');
-  return runToEnd(settings, watcher);
+  const { runJob } = await import('./worker/jobs.js');
+  return runToEnd(runJob(settings), watcher);
 }

@@ -7,7 +7,6 @@ import { type Metric, metricColumns } from '../core/metrics.js';
 import { doubles, integers, type Part, putTable, texts } from '../core/store/arrow.js';
 import { checkGates } from '../core/store/gates.js';
 import {
-  currentManifest,
   DRAFT,
   FORMAT_VERSION,
   makeCurrent,
@@ -108,7 +107,7 @@ export async function publish(results: Results): Promise<Publication> {
   const store = await openStore(results.settings.store);
   const manifest = await describe(store, results);
   const isDraft = manifest.id === DRAFT;
-  if (!isDraft) await checkGates(store, manifest, await currentManifest(store, manifest.region));
+  if (!isDraft) await checkGates(store, manifest);
   await writeManifest(store, manifest);
   if (!isDraft) await makeCurrent(store, manifest);
   return {

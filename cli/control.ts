@@ -1,10 +1,10 @@
 /** The commands that look at, or act on, a region's run. */
 import { existsSync } from 'node:fs';
-import { WorkflowNotFoundError } from '@temporalio/client';
+import type { WorkflowHandle } from '@temporalio/client';
 import { InputError } from '../core/errors.js';
 import { stateDirectoryOf } from '../infra/dev-server.js';
 import { type Cluster, connectToCluster, usesOwnCluster } from '../worker/cluster.js';
-import { findRun, linkTo, type RunHandle } from '../worker/runs.js';
+import { findJob, linkTo } from '../worker/jobs.js';
 import { statusOf } from '../worker/status.js';
 import { addressFrom, type CommonFlags } from './config.js';
 import { formatDuration, print } from './output.js';
@@ -12,7 +12,7 @@ import { describeProgress, paceOf } from './progress.js';
 
 async function withRun(
   flags: CommonFlags,
-  act: (handle: RunHandle, cluster: Cluster) => Promise<void>,
+  act: (handle: WorkflowHandle, cluster: Cluster) => Promise<void>,
 ): Promise<void> {
   const { store, name } = addressFrom(flags);
   const none = new InputError(
@@ -20,11 +20,9 @@ async function withRun(
   );
   if (!usesOwnCluster() && !existsSync(stateDirectoryOf(store))) throw none;
   await using cluster = await connectToCluster(store);
-  const handle = await findRun(cluster.client, store, name);
+  const handle = await findJob(cluster.client, store, name);
   if (!handle) throw none;
-  await act(handle, cluster).catch((error: unknown) => {
-    throw error instanceof WorkflowNotFoundError ? none : error;
-  });
+  await act(handle, cluster);
 }
 
 export function status(flags: CommonFlags): Promise<void> {

@@ -14,6 +14,7 @@ try {
   else {
     process.exitCode = exitCodeOf(error as Error);
     if (process.env.LOG_LEVEL === 'debug') console.error(error);
-    console.error(`esle: ${messageOf(error)}`);
+    // Exits at once: after a lost server, Temporal's client would go on retrying for a minute.
+    process.stderr.write(`esle: ${messageOf(error)}\n`, () => process.exit());
   }
 }

@@ -3,44 +3,12 @@ import type { Settings } from '../core/settings.js';
 import { openStore } from '../core/store/store.js';
 import { cachePath } from '../infra/cache.js';
 import { log } from '../infra/log.js';
-import { runToEnd } from '../worker/follow.js';
+import { runJob } from '../worker/jobs.js';
 import { type CommonFlags, settingsFrom } from './config.js';
-import { Interrupted } from './exit.js';
+import { follow } from './follow.js';
 import { formatDuration, formatTable, print } from './output.js';
-import { ProgressDisplay } from './progress.js';
 
 const TOP_SITES = 10;
-
-async function follow(settings: Settings): Promise<Publication> {
-  const display = new ProgressDisplay();
-  const interruption = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM'])
-    process.once(signal, () => {
-      interruption.abort();
-    });
-  try {
-    return await runToEnd(settings, {
-      signal: interruption.signal,
-      onStatus: (status) => {
-        display.update(status);
-      },
-      onStart: ({ link, workflowId, isAttached }) => {
-        const verb = isAttached ? 'Carrying on with' : 'Started';
-        log.info(
-          { link, workflowId },
-          `${verb} the run of ${settings.name}: ${link ?? workflowId}`,
-        );
-      },
-    });
-  } catch (error) {
-    if (!interruption.signal.aborted) throw error;
-    throw new Interrupted(
-      `Interrupted. Run the same command to carry on, or end the run with \`esle cancel --name ${settings.name}\`.`,
-    );
-  } finally {
-    display.clear();
-  }
-}
 
 async function summarise(
   settings: Settings,
@@ -77,7 +45,7 @@ async function summarise(
 
 export async function run(file: string | undefined, flags: CommonFlags): Promise<void> {
   const settings = settingsFrom(flags, file);
-  await summarise(settings, await follow(settings), flags.json);
+  await summarise(settings, await follow(runJob(settings)), flags.json);
 }
 
 export async function demo(flags: CommonFlags): Promise<void> {
@@ -86,5 +54,5 @@ export async function demo(flags: CommonFlags): Promise<void> {
   const name = 'astana.geojsonl';
   if (!(await folder.has(name))) await folder.put(name, Buffer.from(await demoMap()));
   const settings = settingsFrom(flags, undefined, { ...DEMO, osm: cachePath('demo', name) });
-  await summarise(settings, await follow(settings), flags.json);
+  await summarise(settings, await follow(runJob(settings)), flags.json);
 }

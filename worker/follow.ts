@@ -1,9 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Publication } from '../activities/publish.js';
-import type { Settings } from '../core/settings.js';
+import type { WorkflowHandle } from '@temporalio/client';
 import { installTensorFlow } from '../infra/tensorflow.js';
 import { connectToCluster } from './cluster.js';
-import { linkTo, outcomeOf, type RunHandle, startOrAttach } from './runs.js';
+import {
+  type Job,
+  linkTo,
+  outcomeOf,
+  type ResultOf,
+  startOrAttach,
+  type WorkflowName,
+} from './jobs.js';
 import { type RunStatus, statusOf } from './status.js';
 
 export interface Watcher {
@@ -16,7 +22,7 @@ export interface Watcher {
 const POLL_EVERY_MS = 500;
 
 async function watch(
-  handle: RunHandle,
+  handle: WorkflowHandle,
   { onStatus }: Watcher,
   signal: AbortSignal,
 ): Promise<never> {
@@ -27,23 +33,28 @@ async function watch(
   }
 }
 
-/** Starts the run or attaches to it, works on it in this process, and returns when it ends. */
-export async function runToEnd(settings: Settings, watcher: Watcher = {}): Promise<Publication> {
-  if (settings.until !== 'crawl' && settings.until !== 'render') await installTensorFlow();
+/** Starts the job or attaches to it, works on it in this process, and returns when it ends. */
+export async function runToEnd<Name extends WorkflowName>(
+  job: Job<Name>,
+  watcher: Watcher = {},
+): Promise<ResultOf<Name>> {
+  if (job.needsTensorFlow) await installTensorFlow();
   const loading = import('./workers.js');
-  await using cluster = await connectToCluster(settings.store);
-  const { handle, isAttached } = await startOrAttach(cluster.client, settings);
+  await using cluster = await connectToCluster(job.settings.store);
+  const { handle, isAttached } = await startOrAttach(cluster.client, job);
   watcher.onStart?.({ link: linkTo(cluster, handle), workflowId: handle.workflowId, isAttached });
 
   await using workers = await (await loading).startWorkers(cluster);
   const ended = new AbortController();
+  const signal = AbortSignal.any([ended.signal, watcher.signal ?? ended.signal]);
   const stopped = (cause: string) => (): never => {
     throw new Error(`${cause} Run the same command to carry on.`);
   };
   try {
     return await Promise.race([
-      outcomeOf(handle),
-      watch(handle, watcher, AbortSignal.any([ended.signal, watcher.signal ?? ended.signal])),
+      // A long poll still open when the connection closes would be retried, and throw from a timer.
+      cluster.client.withAbortSignal(signal, () => outcomeOf<ResultOf<Name>>(handle)),
+      watch(handle, watcher, signal),
       workers.running.then(stopped('The workers stopped.')),
       cluster.lost.then(stopped('The local Temporal server stopped.')),
     ]);

@@ -1,7 +1,6 @@
-import { defaultPayloadConverter } from '@temporalio/client';
+import { defaultPayloadConverter, type WorkflowHandle } from '@temporalio/client';
 import type { Advance } from '../activities/types.js';
 import type { ProgressMemo, Stage } from '../workflows/stages.js';
-import type { RunHandle } from './runs.js';
 
 export interface RunStatus extends Partial<Advance> {
   /** Temporal's word for it: RUNNING, COMPLETED, FAILED, … */
@@ -14,7 +13,7 @@ export interface RunStatus extends Partial<Advance> {
 }
 
 /** Asks only the server, so it answers when no worker is running. */
-export async function statusOf(handle: RunHandle): Promise<RunStatus> {
+export async function statusOf(handle: WorkflowHandle): Promise<RunStatus> {
   const { status, memo, raw } = await handle.describe();
   const { stages = [] } = (memo ?? {}) as ProgressMemo;
   const stage = stages.at(-1);

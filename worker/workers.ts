@@ -6,7 +6,7 @@ import { sweepScratch } from '../infra/cache.js';
 import { built } from '../infra/paths.js';
 import type { Cluster } from './cluster.js';
 import { installRuntime } from './runtime.js';
-import { WORKFLOW_QUEUE } from './runs.js';
+import { WORKFLOW_QUEUE } from './jobs.js';
 
 export const QUEUES: readonly Queue[] = ['crawl', 'cpu', 'gpu'];
 

@@ -5,11 +5,7 @@ import type { Manifest } from './manifest.js';
 import { Snapshot } from './snapshot.js';
 import type { Store } from './store.js';
 
-export async function checkGates(
-  store: Store,
-  manifest: Manifest,
-  _current?: Manifest,
-): Promise<void> {
+export async function checkGates(store: Store, manifest: Manifest): Promise<void> {
   const { expected, present } = manifest.cells;
   if (present !== expected)
     throw new GateError(`Only ${present} of ${expected} cells have a vector.`);

@@ -4,6 +4,8 @@ import type { Entry, Store } from './store.js';
 
 /** A client set up by the standard AWS variables and files. */
 export function connectToS3(): S3 {
+  // The pinned SDK supports Node 20. Its notice about later ones would break the JSON logs.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   const hasOwnEndpoint = Boolean(process.env.AWS_ENDPOINT_URL_S3 ?? process.env.AWS_ENDPOINT_URL);
   return new S3({
     // The SDK has no timeouts of its own, and a hung socket would hold an activity for good.
