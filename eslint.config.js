@@ -50,12 +50,17 @@ export default defineConfig(
     },
   },
   { files: ['test/**/*.ts', 'bench/**/*.ts'], extends: [typescript.configs.recommended] },
+  {
+    // Workflows infer the activities' types from these factories.
+    files: ['activities/**/index.ts'],
+    rules: { '@typescript-eslint/explicit-function-return-type': 'off' },
+  },
   ...layerRules,
   restrict(
     ['workflows/**/*.ts'],
     [
       {
-        regex: '^(?!\\./|@temporalio/workflow$)',
+        regex: '^(?!\\.\\.?/|@temporalio/workflow$)|/(activities|cli|core|datasets|infra|worker)/',
         allowTypeImports: true,
         message: 'Workflows must be deterministic, so they import only types from the rest.',
       },

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../core/errors.js';
 import type { Model, Recipe } from '../core/learn/model.js';
+import { recipeOf } from '../core/settings/recipe.js';
 import { currentManifest, DRAFT, readManifest } from '../core/store/manifest.js';
 import { openStore } from '../core/store/store.js';
 import type { Pieces, Run } from './types.js';
@@ -34,8 +35,7 @@ export async function chooseModel({ settings }: Run): Promise<ModelChoice> {
     return keep(lender.model);
   }
 
-  const { profile, dimensions, epochs, seed } = settings;
-  const recipe: Recipe = { profile, dimensions, seed, ...(epochs && { epochs }) };
+  const recipe = recipeOf(settings);
   const model = current?.model;
   if (!model || !isDeepStrictEqual(model.recipe, recipe))
     return { order: { recipe, generation: 0 } };

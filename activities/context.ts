@@ -1,5 +1,6 @@
+import type { Vector } from 'apache-arrow';
 import { groupBy } from '../core/collections.js';
-import { poolContext } from '../core/learn/context.js';
+import { Neighbourhoods } from '../core/learn/context.js';
 import { CONTEXT_METRES } from '../core/map/coverage.js';
 import { cellsOf, partOf, type Piece, withRole } from '../core/map/pieces.js';
 import { tilesNear } from '../core/map/tiles.js';
@@ -17,10 +18,40 @@ import { openStore, type Store } from '../core/store/store.js';
 import type { Cell } from '../core/map/grids.js';
 import type { Pieces } from './types.js';
 
-async function locate(store: Store, piece: Piece): Promise<{ centres: Cell[]; vectors: Matrix }> {
+type Windows = { centres: Cell[] } & Record<'vectors' | 'measures', Matrix>;
+
+async function load(store: Store, piece: Piece): Promise<Windows> {
   return {
     centres: cellsOf(await getTable(store, piece.cells)),
     vectors: matrixOf(await getTable(store, partOf(piece, 'vectors')), 'vector'),
+    measures: matrixOf(await getTable(store, piece.tallies), 'measures'),
+  };
+}
+
+async function pool(
+  store: Store,
+  piece: Piece,
+  around: Piece[],
+): Promise<Pick<Piece, 'embeddings' | 'surroundings'>> {
+  const [own, ...lattice] = await Promise.all([piece, ...around].map((each) => load(store, each)));
+  const neighbourhoods = new Neighbourhoods(
+    own.centres,
+    lattice.flatMap(({ centres }) => centres),
+  );
+  const pooled = (name: 'vectors' | 'measures'): Vector =>
+    fixedLists(
+      neighbourhoods.means(
+        own[name],
+        lattice.map((other) => other[name]),
+      ),
+    );
+  return {
+    embeddings: await putTable(store, 'embeddings', {
+      cell_id: texts(own.centres.map(({ id }) => id)),
+      vector: fixedLists(own.vectors),
+      context: pooled('vectors'),
+    }),
+    surroundings: await putTable(store, 'surroundings', { measures: pooled('measures') }),
   };
 }
 
@@ -40,19 +71,12 @@ export async function addContext(input: {
   for (const piece of pieces) {
     if (piece.roles.every((role) => role === 'context')) continue;
     const around = tilesNear(piece.tile, CONTEXT_METRES).flatMap((tile) => lattice.get(tile) ?? []);
-    const inputs = [piece, ...around].map(({ cells, vectors }) => [cells, vectors]);
-    piece.embeddings = await once(store, 'context', inputs, async () => {
-      const own = await locate(store, piece);
-      const context = poolContext(
-        own,
-        await Promise.all(around.map((other) => locate(store, other))),
-      );
-      return putTable(store, 'embeddings', {
-        cell_id: texts(own.centres.map(({ id }) => id)),
-        vector: fixedLists(own.vectors),
-        context: fixedLists(context),
-      });
-    });
+    const inputs = [piece, ...around].map(({ cells, vectors, tallies }) => [
+      cells,
+      vectors,
+      tallies,
+    ]);
+    Object.assign(piece, await once(store, 'context', inputs, () => pool(store, piece, around)));
   }
   return putJsonObject(store, 'pieces', pieces);
 }

@@ -9,6 +9,11 @@ const modules = {
   context: () => import('./context.js'),
   evaluate: () => import('./evaluate.js'),
   publish: () => import('./publish.js'),
+  crawling: () => import('./crawling/tasks.js'),
+  operations: () => import('./operations/tasks.js'),
+  nextPoi: () => import('./next-poi/tasks.js'),
+  studies: () => import('./studies/tasks.js'),
+  siting: () => import('./siting/tasks.js'),
 };
 
 export type ThreadModules = {

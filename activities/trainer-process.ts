@@ -2,6 +2,7 @@
 import { answer, type Call } from '../core/remote.js';
 import { useNativeBackend } from '../infra/tensorflow-backend.js';
 import { embed } from './embed.js';
+import * as nextPoi from './next-poi/trainer-tasks.js';
 import { train } from './train.js';
 import type { TrainerContext, TrainerMessage } from './trainer.js';
 
@@ -17,7 +18,12 @@ const context = useNativeBackend().then((device): TrainerContext => ({
     send({ advance });
   },
 }));
-const tasks = { train, embed, device: (_: null, { device }: TrainerContext): string => device };
+const tasks = {
+  train,
+  embed,
+  ...nextPoi,
+  device: (_: null, { device }: TrainerContext): string => device,
+};
 export type TrainerTasks = typeof tasks;
 
 process.on('message', (call: Call) => {

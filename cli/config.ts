@@ -4,13 +4,8 @@ import { closest } from 'fastest-levenshtein';
 import { parse } from 'yaml';
 import { InputError, messageOf } from '../core/errors.js';
 import { metaOf, resolveLocation, resolveLocations } from '../core/locations.js';
-import {
-  DEFAULT_STORE,
-  parseSettings,
-  regionName,
-  type Settings,
-  settingsSchema,
-} from '../core/settings.js';
+import { DEFAULT_STORE, parseSettings, type Settings, settingsSchema } from '../core/settings.js';
+import { regionName } from '../core/settings/fields.js';
 import type { SnapshotAddress } from '../core/store/snapshot.js';
 
 export const DEFAULT_CONFIG = 'esle.yaml';

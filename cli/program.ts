@@ -1,6 +1,11 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
-import { command, lazily, positive, reader, withSettings } from './grammar.js';
+import { command, lazily, reader, withSettings } from './grammar.js';
+import { addCrawlingCommands } from './crawling/commands.js';
+import { addNextPoiCommands } from './next-poi/commands.js';
+import { addOperationsCommands } from './operations/commands.js';
+import { addSitingCommands } from './siting/commands.js';
+import { addStudiesCommands } from './studies/commands.js';
 
 const { version } = createRequire(import.meta.url)('esle/package.json') as { version: string };
 
@@ -11,7 +16,6 @@ export const program = new Command('esle')
 
 const run = (): Promise<typeof import('./run.js')> => import('./run.js');
 const read = (): Promise<typeof import('./read.js')> => import('./read.js');
-const control = (): Promise<typeof import('./control.js')> => import('./control.js');
 
 withSettings(
   command(
@@ -27,10 +31,7 @@ withSettings(
   command(program, 'demo', 'run on Astana, which ships with esle, and print the best sites'),
 ).action(lazily(run, 'demo'));
 
-command(program, 'status', "show where a region's run stands").action(lazily(control, 'status'));
-command(program, 'cancel', "end a region's run; its finished work is kept").action(
-  lazily(control, 'cancel'),
-);
+addCrawlingCommands(program);
 
 reader(
   program,
@@ -47,16 +48,10 @@ reader(
   'export embeddings city.parquet',
 ).action(lazily(read, 'exportTo'));
 
-reader(
-  program,
-  'similar <place>',
-  'find the cells most like a place: a cell_id, or LAT,LON',
-  'similar 51.128,71.430 --count 5',
-)
-  .option('--count <N>', 'how many', positive, 10)
-  // A southern latitude starts with a dash.
-  .allowUnknownOption()
-  .action(lazily(read, 'similar'));
+addSitingCommands(program);
+addStudiesCommands(program);
+addNextPoiCommands(program);
+addOperationsCommands(program);
 
 command(program, 'doctor', 'report what esle finds on this machine')
   .option('--install', 'first install Temporal and TensorFlow, if they are missing')

@@ -1,5 +1,4 @@
 /** The commands that only read a snapshot. */
-import { findSimilar } from '../core/semantics/similar.js';
 import { exportTable } from '../core/store/export.js';
 import { Snapshot } from '../core/store/snapshot.js';
 import { addressFrom, type CommonFlags } from './config.js';
@@ -13,12 +12,4 @@ export async function query(sql: string, flags: CommonFlags): Promise<void> {
 export async function exportTo(table: string, file: string, flags: CommonFlags): Promise<void> {
   const rows = await exportTable(await Snapshot.open(addressFrom(flags)), table, file);
   print(flags.json, { table, file, rows }, () => `Wrote ${rows} rows of ${table} to ${file}.`);
-}
-
-export async function similar(
-  place: string,
-  flags: CommonFlags & { count: number },
-): Promise<void> {
-  const snapshot = await Snapshot.open(addressFrom(flags));
-  printRows(flags.json, await findSimilar(snapshot, place, flags.count));
 }

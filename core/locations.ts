@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { OSM_TAG_PREFIX, type SettingMeta, settingsSchema } from './settings.js';
+import { OSM_TAG_PREFIX, settingsSchema } from './settings.js';
+import type { SettingMeta } from './settings/fields.js';
 
 export const isUrl = (location: string): boolean => /^[a-z][a-z\d+]+:\/\//i.test(location);
 

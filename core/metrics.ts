@@ -48,3 +48,36 @@ export function rocAuc(scores: readonly number[], isPositive: readonly boolean[]
     (sum(ranks) - (positives * (positives + 1)) / 2) / (positives * (scores.length - positives))
   );
 }
+
+/** The mean of the precision at each positive, as scikit-learn defines it: ties count together. */
+export function averagePrecision(
+  scores: readonly number[],
+  isPositive: readonly boolean[],
+): number {
+  const order = scores.map((_, i) => i).sort((a, b) => scores[b] - scores[a]);
+  let found = 0;
+  let counted = 0;
+  let total = 0;
+  order.forEach((row, seen) => {
+    found += +isPositive[row];
+    if (scores[order[seen + 1]] === scores[row]) return;
+    total += ((found - counted) * found) / (seen + 1);
+    counted = found;
+  });
+  return total / found;
+}
+
+export function spearman(a: readonly number[], b: readonly number[]): number {
+  const middle = (a.length + 1) / 2;
+  const [x, y] = [a, b].map((values) => ranksOf(values).map((rank) => rank - middle));
+  const dot = (p: number[], q: number[]): number => sum(p.map((value, i) => value * q[i]));
+  return dot(x, y) / Math.sqrt(dot(x, x) * dot(y, y));
+}
+
+/** With linear interpolation between the two nearest values. */
+export function quantile(values: readonly number[], share: number): number {
+  const sorted = Float64Array.from(values).sort();
+  const position = share * (sorted.length - 1);
+  const below = sorted[Math.floor(position)];
+  return below + (position % 1) * (sorted[Math.ceil(position)] - below);
+}

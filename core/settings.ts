@@ -3,33 +3,12 @@ import { z } from 'zod';
 import { InputError } from './errors.js';
 import { type Box, WORLD } from './map/box.js';
 import type { Grid } from './map/grids.js';
-
-export interface SettingMeta {
-  /** How the flag's value is shown in help; absent for a switch. */
-  argument?: string;
-  description: string;
-  /** A relative path in a config file is relative to that file. */
-  isLocation?: boolean;
-}
+import { file, location, meta, regionName } from './settings/fields.js';
+import { recipeSettings } from './settings/recipe.js';
+import { refreshSettings } from './settings/refresh.js';
+import { sitingSettings } from './settings/siting.js';
 
 export const DEFAULT_STORE = 'esle-store';
-
-export const regionName = z.coerce
-  .string()
-  .regex(/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,63}$/u, 'use up to 64 letters, digits, ".", "_" and "-"');
-
-const SECRET_PARAMETER =
-  /[?&][^=&]*(token|key|sig|secret|password|credential|auth)[^=&]*=(?!\$\{)/i;
-const PASSWORD = /^\w+:\/\/[^/?#]*[^/?#}]@/;
-
-const location = z
-  .string()
-  .min(1)
-  .refine(
-    (text) => !text.includes('://') || !(SECRET_PARAMETER.test(text) || PASSWORD.test(text)),
-    "the URL holds a credential, which Temporal's history would keep. Put it in an " +
-      'environment variable and write ${ESLE_SECRET_NAME} in its place',
-  );
 
 function boxFault({ west, south, east, north }: Box): string | undefined {
   if (west < WORLD.west || east > WORLD.east || south < WORLD.south || north > WORLD.north) {
@@ -62,18 +41,6 @@ function parseDecimal(text: string): number {
   return text === '' ? NaN : Number(text);
 }
 
-const whole = (least: number, most: number): z.ZodCoercedNumber =>
-  z.coerce.number('expected a number').int('expected a whole number').min(least).max(most);
-
-const meta = (argument: string | undefined, description: string): SettingMeta & z.GlobalMeta => ({
-  argument,
-  description,
-});
-const file = (argument: string, description: string): SettingMeta & z.GlobalMeta => ({
-  ...meta(argument, description),
-  isLocation: true,
-});
-
 export const settingsSchema = z.strictObject({
   name: regionName.meta(meta('NAME', "the region (default: the map file's name)")),
   store: location.default(DEFAULT_STORE).meta(file('DIR', 'a directory, or s3://bucket/prefix')),
@@ -91,27 +58,9 @@ export const settingsSchema = z.strictObject({
     .optional()
     .meta(meta('GRID', 'the cells: h3:9 (default), another H3 resolution, or jis')),
   points: location.optional().meta(file('FILE', 'your own cells: a table with id, lat and lon')),
-  profile: z.enum(['fast']).default('fast').meta(meta('NAME', 'the recipe for images and encoder')),
-  epochs: whole(1, 1000)
-    .optional()
-    .meta(meta('N', 'passes over the windows (default: by their number)')),
-  seed: whole(0, 2 ** 32)
-    .default(0)
-    .meta(meta('N', 'seeds sampling and training')),
-  dimensions: whole(2, 1024).default(64).meta(meta('N', 'the length of a vector')),
-  retrain: z
-    .boolean()
-    .default(false)
-    .meta(meta(undefined, "train anew; don't keep the region's model")),
-  model: regionName.optional().meta(meta('REGION', "embed with that region's model")),
-  ports: location
-    .regex(/^(?!osm:)|^osm:[^=]+=./, 'expected osm:key=value')
-    .optional()
-    .meta(file('FILE', 'existing ports: a table, GBFS, GeoJSON or osm:key=value')),
-  dateOrder: z
-    .enum(['dmy', 'mdy'])
-    .optional()
-    .meta(meta('ORDER', 'how to read 01/02/2024: dmy or mdy')),
+  ...recipeSettings,
+  ...sitingSettings,
+  ...refreshSettings,
   until: z
     .enum(['crawl', 'render', 'train', 'embed'])
     .optional()

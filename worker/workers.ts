@@ -1,5 +1,6 @@
 import { NativeConnection, Worker } from '@temporalio/worker';
 import { createActivities, type Queue } from '../activities/index.js';
+import { Runners } from '../activities/runners.js';
 import { Threads } from '../activities/threads.js';
 import { Trainer } from '../activities/trainer.js';
 import { sweepScratch } from '../infra/cache.js';
@@ -23,7 +24,7 @@ export async function startWorkers(
   installRuntime();
   const threads = new Threads();
   const trainer = new Trainer();
-  const activities = createActivities(threads, trainer);
+  const activities = createActivities(new Runners(threads, trainer));
   // One more than the threads, so that none waits for Temporal between two batches.
   const slots: Record<Queue, number> = { crawl: 2, cpu: threads.size + 1, gpu: 1 };
 

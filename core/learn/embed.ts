@@ -5,7 +5,7 @@ import { LABELS } from '../map/labels.js';
 import type { Raster } from '../map/raster.js';
 import { columnOf, type Columns, fixedLists, matrixOf, rowOf, texts } from '../store/arrow.js';
 import { sha256 } from '../store/objects.js';
-import { encode, toImages } from './encoder.js';
+import { encode, toInput } from './encoder.js';
 import { unflatten, type Weights } from './parameters.js';
 
 const BATCH = 32;
@@ -46,7 +46,7 @@ export function embedRasters(
     const parameters = unflatten(layout, tf.tensor1d(values));
     for (const batch of chunked([...unknown], BATCH)) {
       tf.tidy(() => {
-        const encoded = encode(parameters, toImages(batch.map(([, raster]) => raster)));
+        const encoded = encode(parameters, toInput(batch.map(([, raster]) => raster)));
         const [vectors, labels] = [encoded.vectors, tf.sigmoid(encoded.labelLogits)].map(
           (tensor) => ({
             values: tensor.dataSync<'float32'>(),

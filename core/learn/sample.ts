@@ -14,6 +14,7 @@ import { blockOf, chooseHeldOut, staysClearOf } from './blocks.js';
 export interface Example {
   raster: Raster;
   counts: Int32Array;
+  measures: Float32Array;
 }
 
 export interface Sample {
@@ -85,11 +86,12 @@ export async function sampleWindows(
     groupBy(windows, ({ piece }) => piece),
     async ([piece, rows]) => {
       const rasters = vectorOf(await getTable(store, piece.rasters), 'raster');
-      const counts = matrixOf<Int32Array>(await getTable(store, piece.tallies), 'counts');
+      const tallies = await getTable(store, piece.tallies);
       // Copies, so that the rest of the piece can be freed.
       return rows.map(({ row }) => ({
         raster: new Uint8Array(rasters.get(row) as Raster),
-        counts: rowOf(counts, row).slice(),
+        counts: rowOf(matrixOf<Int32Array>(tallies, 'counts'), row).slice(),
+        measures: rowOf(matrixOf(tallies, 'measures'), row).slice(),
       }));
     },
     { concurrency: 8 },

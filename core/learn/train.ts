@@ -3,7 +3,7 @@ import { chunked, sum } from '../collections.js';
 import { hasLabel, LABELS } from '../map/labels.js';
 import { ORIENTATIONS } from '../map/raster.js';
 import { seeded, shuffled } from '../random.js';
-import { encode, encoderLayout, toImages } from './encoder.js';
+import { encode, encoderLayout, type Input, toInput } from './encoder.js';
 import type { Recipe } from './model.js';
 import { type AdamState, adamStep, oneCycle } from './optimiser.js';
 import { initialWeights, type Parameters, unflatten, type Weights } from './parameters.js';
@@ -11,7 +11,7 @@ import type { Example } from './sample.js';
 
 const BATCH = 32;
 const PEAK_RATE = 0.003;
-const COUNT_WEIGHT = 0.5;
+const MEASURE_WEIGHT = 1;
 
 /** By default training sees about this many windows, however many distinct ones there are. */
 const WINDOWS_TO_SEE = 48_000;
@@ -23,14 +23,14 @@ export interface Checkpoint extends AdamState<Float32Array> {
   losses: number[];
 }
 
-/** The paper's multi-label loss, plus the squared error of every kind's log count. */
-function lossOn(parameters: Parameters, images: tf.Tensor4D, batch: Example[]): tf.Scalar {
+/** The paper's multi-label loss, plus the squared error of the window's MEASURES. */
+function lossOn(parameters: Parameters, input: Input, batch: Example[]): tf.Scalar {
   const labels = batch.map(({ counts }) => LABELS.map((label) => +hasLabel(label, counts)));
-  const logCounts = batch.map(({ counts }) => Array.from(counts, Math.log1p));
-  const predicted = encode(parameters, images);
+  const measures = batch.map(({ measures }) => measures);
+  const predicted = encode(parameters, input);
   const labelLoss = tf.losses.sigmoidCrossEntropy(labels, predicted.labelLogits);
-  const countLoss = tf.mean(tf.squaredDifference(logCounts, predicted.logCounts));
-  return tf.add(labelLoss, tf.mul(countLoss, COUNT_WEIGHT));
+  const measureLoss = tf.mean(tf.squaredDifference(tf.tensor(measures), predicted.measures));
+  return tf.add(labelLoss, tf.mul(measureLoss, MEASURE_WEIGHT));
 }
 
 export class Training implements Disposable {
@@ -76,12 +76,12 @@ export class Training implements Disposable {
 
     const before = this.state;
     this.state = tf.tidy(() => {
-      const images = toImages(
+      const input = toInput(
         batch.map(({ raster }) => raster),
         orientations,
       );
       const { value, grad } = tf.valueAndGrad((flat) =>
-        lossOn(unflatten(layout, flat), images, batch),
+        lossOn(unflatten(layout, flat), input, batch),
       )(before.weights);
       this.losses.push(value.dataSync()[0]);
       return adamStep(before, grad, step, PEAK_RATE * oneCycle(step, this.steps));

@@ -17,6 +17,7 @@ import type { Store } from '../store/store.js';
 import { CLASSES, KINDS } from './classes.js';
 import type { Cell } from './grids.js';
 import { hasLabel, LABELS } from './labels.js';
+import { MEASURES, measuresOf } from './measures.js';
 import type { Scene } from './scene.js';
 import type { Tile } from './tiles.js';
 
@@ -31,7 +32,7 @@ export interface Rendering {
   counts: Part;
   labels: Part;
   pois: Part;
-  /** The counts of every kind, as one list a window. */
+  /** Each window's counts of every kind, and its MEASURES. */
   tallies: Part;
   rasters: Part;
 }
@@ -44,6 +45,8 @@ export interface Piece extends Rendering {
   expected: number;
   vectors?: Part;
   embeddings?: Part;
+  /** The MEASURES, pooled as `context` pools the vectors. */
+  surroundings?: Part;
 }
 
 export function withRole<T extends Piece>(pieces: readonly T[], role: Role): T[] {
@@ -51,7 +54,7 @@ export function withRole<T extends Piece>(pieces: readonly T[], role: Role): T[]
 }
 
 /** A part that the stage before has made. */
-export function partOf(piece: Piece, name: 'vectors' | 'embeddings'): Part {
+export function partOf(piece: Piece, name: 'vectors' | 'embeddings' | 'surroundings'): Part {
   const part = piece[name];
   if (!part) throw new Error(`the piece in tile ${piece.tile} has no ${name} yet`);
   return part;
@@ -115,7 +118,13 @@ export async function renderCells(
       amenity: texts(pois.map(({ amenity }) => amenity)),
       n: integers(pois.map(({ n }) => n)),
     },
-    tallies: { counts: fixedLists({ values: tallies, width: KINDS.length }) },
+    tallies: {
+      counts: fixedLists({ values: tallies, width: KINDS.length }),
+      measures: fixedLists({
+        values: new Float32Array(views.flatMap(measuresOf)),
+        width: MEASURES.length,
+      }),
+    },
     rasters: { raster: blobs(views.map(({ raster }) => raster)) },
   };
   const parts = Object.entries(tables).map(async ([name, columns]) => [

@@ -1,4 +1,5 @@
 /** The `fast` profile's image of a window: one byte per pixel in each layer, run-length encoded. */
+import { WINDOW_METRES } from './box.js';
 import { KINDS } from './classes.js';
 
 export const RASTER_SIZE = 64;
@@ -36,4 +37,29 @@ export function expandRaster(raster: Raster, image: Float32Array, orientation = 
     }
     position = end;
   }
+}
+
+/** The middle of a window, about 300 m across: roughly the lattice cell itself. */
+const CORE_MARGIN = 13;
+export const CORE_METRES = WINDOW_METRES * (1 - (2 * CORE_MARGIN) / RASTER_SIZE);
+
+/** The sum of each layer's pixels, and then the same within the core. */
+export function inkOf(raster: Raster): Float32Array {
+  const ink = new Float32Array(2 * LAYERS.length);
+  const isCore = (index: number): boolean =>
+    index >= CORE_MARGIN && index < RASTER_SIZE - CORE_MARGIN;
+  let position = 0;
+  for (let i = 0; i < raster.length; i += 2) {
+    const end = position + raster[i];
+    const value = raster[i + 1] / 255;
+    for (; value > 0 && position < end; position++) {
+      const layer = (position / RASTER_PIXELS) | 0;
+      ink[layer] += value;
+      if (isCore(position % RASTER_SIZE) && isCore(((position / RASTER_SIZE) | 0) % RASTER_SIZE)) {
+        ink[LAYERS.length + layer] += value;
+      }
+    }
+    position = end;
+  }
+  return ink;
 }

@@ -1,10 +1,10 @@
 import Flatbush from 'flatbush';
-import { type Box, type LatLon, toUnits, windowAround } from './box.js';
+import { type Box, boxAt, grow, type LatLon, toUnits, windowAround } from './box.js';
 import { Canvas } from './canvas.js';
 import { kindIndex, KINDS, kindsOf, type Tags } from './classes.js';
 import { type Features, geometryAt, SHAPES } from './features.js';
 import { boundsOfSpan, encloses, type Path, touches, vertexAt } from './geometry.js';
-import { LAYERS, type Raster } from './raster.js';
+import { CORE_METRES, LAYERS, type Raster } from './raster.js';
 import { seaRings } from './sea.js';
 import type { Shard } from './shard.js';
 import { shardBox, type Tile } from './tiles.js';
@@ -13,6 +13,8 @@ import { shardBox, type Tile } from './tiles.js';
 export interface View {
   /** How many features of each of KINDS touch the window. */
   counts: Int32Array;
+  /** The same for the window's core. */
+  coreCounts: Int32Array;
   amenities: Map<string, number>;
   raster: Raster;
   /** Nothing is mapped here, unless it is sea. */
@@ -75,6 +77,8 @@ export class Scene {
     const window = toUnits(windowAround(centre));
     const [x, y] = vertexAt(centre);
     const counts = new Int32Array(KINDS.length);
+    const core = toUnits(grow(boxAt(centre), CORE_METRES / 2));
+    const coreCounts = new Int32Array(KINDS.length);
     const amenities = new Map<string, number>();
     let isInWater = false;
 
@@ -84,9 +88,11 @@ export class Scene {
     canvas.show(window);
     for (const feature of nearby) {
       if (!this.touches(feature, window)) continue;
+      const isInCore = this.touches(feature, core);
       for (let bits = this.kinds[feature]; bits; bits &= bits - 1) {
         const kind = 31 - Math.clz32(bits & -bits);
         counts[kind]++;
+        coreCounts[kind] += +isInCore;
         this.draw(feature, kind);
       }
       const amenity = this.amenities[this.features.tagIndices[feature]];
@@ -100,20 +106,22 @@ export class Scene {
 
     if (touches({ shape: 'area', parts: this.sea }, window)) {
       counts[SEA]++;
+      coreCounts[SEA] += +touches({ shape: 'area', parts: this.sea }, core);
       for (const ring of this.sea) canvas.fill(SEA, ring, 0, ring.length);
       isInWater ||= encloses(this.sea, x, y);
     }
-    return { counts, amenities, raster: canvas.finish(), isBlank, isInWater };
+    return { counts, coreCounts, amenities, raster: canvas.finish(), isBlank, isInWater };
   }
 
-  private touches(feature: number, window: Box): boolean {
-    const { partStarts, coordinateStarts, coordinates } = this.features;
-    const start = coordinateStarts[partStarts[feature]];
-    const x = coordinates[start];
-    const y = coordinates[start + 1];
-    const startsInside =
-      x >= window.west && x <= window.east && y >= window.south && y <= window.north;
-    return startsInside || touches(geometryAt(this.features, feature), window);
+  private touches(feature: number, box: Box): boolean {
+    const west = this.bounds[4 * feature];
+    const south = this.bounds[4 * feature + 1];
+    const east = this.bounds[4 * feature + 2];
+    const north = this.bounds[4 * feature + 3];
+    if (west > box.east || east < box.west || south > box.north || north < box.south) return false;
+    const isWithin =
+      west >= box.west && east <= box.east && south >= box.south && north <= box.north;
+    return isWithin || touches(geometryAt(this.features, feature), box);
   }
 
   private draw(feature: number, kind: number): void {

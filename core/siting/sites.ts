@@ -1,71 +1,102 @@
-/** Ranks cells by how much they look like the cells that already hold a port. */
-import { cellToParent, latLngToCell } from 'h3-js';
-import { range } from '../collections.js';
-import { InputError } from '../errors.js';
-import type { LatLon } from '../map/box.js';
+/** A site is a window with all that the site models know of it. */
+import { latLngToCell } from 'h3-js';
+import pMap from 'p-map';
+import { sum } from '../collections.js';
+import { type Box, holds, type LatLon } from '../map/box.js';
 import { LATTICE_RESOLUTION } from '../map/grids.js';
+import { hasLabel, LABELS } from '../map/labels.js';
 import { partOf, type Piece, type RenderedCell, renderedCellsOf, withRole } from '../map/pieces.js';
+import { PointIndex } from '../map/point-index.js';
 import { seeded } from '../random.js';
-import { type Columns, doubles, getTable, integers, matrixOf, rowOf } from '../store/arrow.js';
-import { cellColumns } from '../map/pieces.js';
+import { getTable, matrixOf, rowOf } from '../store/arrow.js';
 import type { Store } from '../store/store.js';
-import { type Features, fitLogistic, logitOf, sigmoid } from './logistic.js';
-import type { Port } from './ports.js';
+import type { Features } from './linear.js';
 
-const FOLDS = 5;
-const PENALTY = 100;
-
-interface Described extends RenderedCell {
-  features: Features;
+export interface FeatureSets {
+  /** `vector`, then `context`. */
+  embedding: Features;
+  /** The MEASURES of the window, then of its surroundings at each radius. */
+  measures: Features;
+  labels: Features;
 }
 
-async function describe(store: Store, piece: Piece): Promise<Described[]> {
-  const embeddings = await getTable(store, partOf(piece, 'embeddings'));
+export type Site = RenderedCell & FeatureSets;
+
+/** A region's mapped lattice and its ports: what there is to learn from. */
+export interface Territory {
+  pieces: readonly Piece[];
+  /** As far as the source has data. */
+  reach: Box;
+  ports: readonly LatLon[];
+}
+
+/** A cell this close to a port is within the network's reach. */
+export const SERVED_METRES = 1000;
+
+/** A window this near the extract's edge is partly empty for no reason on the ground. */
+const EDGE_DEGREES = 0.004;
+const MAX_UNSERVED = 20_000;
+
+export const latticeCellOf = ({ lat, lon }: LatLon): string =>
+  latLngToCell(lat, lon, LATTICE_RESOLUTION);
+
+export function joined(first: Features, second: ArrayLike<number>): Features {
+  const both = new Float32Array(first.length + second.length);
+  both.set(first);
+  both.set(second, first.length);
+  return both;
+}
+
+export async function sitesIn(store: Store, piece: Piece): Promise<Site[]> {
+  const parts = [
+    piece.cells,
+    piece.tallies,
+    partOf(piece, 'embeddings'),
+    partOf(piece, 'surroundings'),
+  ];
+  const [cells, tallies, embeddings, surroundings] = await Promise.all(
+    parts.map((part) => getTable(store, part)),
+  );
   const [vectors, contexts] = ['vector', 'context'].map((name) => matrixOf(embeddings, name));
-  return renderedCellsOf(await getTable(store, piece.cells))
-    .map((cell, row) => ({
-      ...cell,
-      features: new Float32Array([...rowOf(vectors, row), ...rowOf(contexts, row)]),
-    }))
-    .filter(({ isBlank }) => !isBlank);
+  const [own, around] = [tallies, surroundings].map((table) => matrixOf(table, 'measures'));
+  const counts = matrixOf<Int32Array>(tallies, 'counts');
+  return renderedCellsOf(cells).map((cell, row) => ({
+    ...cell,
+    embedding: joined(rowOf(vectors, row), rowOf(contexts, row)),
+    measures: joined(rowOf(own, row), rowOf(around, row)),
+    labels: new Float32Array(LABELS.map((label) => +hasLabel(label, rowOf(counts, row)))),
+  }));
 }
 
-const latticeCellOf = ({ lat, lon }: LatLon): string => latLngToCell(lat, lon, LATTICE_RESOLUTION);
-const foldOf = (point: LatLon): number =>
-  Math.floor(FOLDS * seeded(cellToParent(latticeCellOf(point), 7))());
-
-export async function rankSites(
+/** Every mapped lattice cell within the network's reach, and a capped sample of the rest. */
+export async function loadExamples(
   store: Store,
-  pieces: readonly Piece[],
-  ports: readonly Port[],
-): Promise<Columns> {
-  const served = new Set(ports.map(latticeCellOf));
-  const examples: Described[] = [];
-  for (const piece of withRole(pieces, 'learning'))
-    examples.push(...(await describe(store, piece)));
-  if (!examples.some(({ id }) => served.has(id)))
-    throw new InputError('No port lies in a mapped cell.');
+  { pieces, reach, ports }: Territory,
+): Promise<Site[]> {
+  const learning = withRole(pieces, 'learning');
+  const network = new PointIndex(ports);
+  const mapped = await pMap(
+    learning,
+    async (piece) =>
+      renderedCellsOf(await getTable(store, piece.cells)).filter(({ isBlank }) => !isBlank).length,
+    { concurrency: 8 },
+  );
+  const share = MAX_UNSERVED / sum(mapped);
+  const isWanted = (site: Site): boolean =>
+    !site.isBlank && (seeded(site.id)() < share || network.within(site, SERVED_METRES).length > 0);
+  const sites = await pMap(
+    learning,
+    async (piece) => (await sitesIn(store, piece)).filter(isWanted),
+    { concurrency: 4 },
+  );
 
-  const models = range(FOLDS).map((fold) => {
-    const seen = examples.filter((cell) => served.has(cell.id) || foldOf(cell) !== fold);
-    return fitLogistic(
-      seen.map(({ features }) => features),
-      seen.map(({ id }) => served.has(id)),
-      PENALTY,
-    );
-  });
-
-  const sites: (RenderedCell & { score: number })[] = [];
-  for (const piece of withRole(pieces, 'published')) {
-    for (const { features, ...cell } of await describe(store, piece)) {
-      if (cell.isInWater || served.has(latticeCellOf(cell))) continue;
-      sites.push({ ...cell, score: sigmoid(logitOf(models[foldOf(cell)], features)) });
-    }
-  }
-  sites.sort((a, b) => b.score - a.score);
-  return {
-    rank: integers(sites.map((_, i) => i + 1)),
-    ...cellColumns(sites),
-    score: doubles(sites.map(({ score }) => score)),
+  const { west, south, east, north } = reach;
+  const interior = {
+    west: west + EDGE_DEGREES,
+    south: south + EDGE_DEGREES,
+    east: east - EDGE_DEGREES,
+    north: north - EDGE_DEGREES,
   };
+  const canSpareEdge = ports.some((port) => holds(interior, port));
+  return sites.flat().filter((site) => !canSpareEdge || holds(interior, site));
 }

@@ -18,6 +18,11 @@ export const STEP_VERSIONS = {
   context: 1,
   labels: 1,
   siting: 1,
+  trips: 1,
+  overpass: 1,
+  tiles: 1,
+  study: 1,
+  'next-poi': 1,
 };
 
 export type Step = keyof typeof STEP_VERSIONS;

@@ -1,33 +1,39 @@
-/** L2-regularised logistic regression on standardised features, fitted by Newton's method. */
+/** L2-regularised logistic and least-squares regression on standardised features, fitted by Newton's method. */
 
 export type Features = Float32Array;
 
 /** In the features' own units: the standardisation is folded in. */
 export interface LinearModel {
-  weights: Float64Array;
+  weights: number[];
   intercept: number;
 }
 
 const MAX_NEWTON_STEPS = 50;
-const TOLERANCE = 1e-5;
+const TOLERANCE = 2e-4;
 
 export const sigmoid = (logit: number): number => 1 / (1 + Math.exp(-logit));
 const softplus = (x: number): number => Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x)));
 
 function dot(a: Float64Array, b: Float64Array): number {
-  let total = 0;
-  for (let i = 0; i < a.length; i++) total += a[i] * b[i];
-  return total;
+  // Two sums, because each addition must wait for the one before.
+  let even = a.length % 2 ? a[a.length - 1] * b[a.length - 1] : 0;
+  let odd = 0;
+  for (let i = 1; i < a.length; i += 2) {
+    even += a[i - 1] * b[i - 1];
+    odd += a[i] * b[i];
+  }
+  return even + odd;
 }
 
 function addScaled(target: Float64Array, scale: number, source: Float64Array): void {
   for (let i = 0; i < target.length; i++) target[i] += scale * source[i];
 }
 
-export function logitOf({ weights, intercept }: LinearModel, features: Features): number {
-  let logit = intercept;
-  for (let i = 0; i < weights.length; i++) logit += weights[i] * features[i];
-  return logit;
+/** The predicted value or, under the logistic loss, its logit. */
+export function linearOutput({ weights, intercept }: LinearModel, features: Features): number {
+  let output = intercept;
+  for (let i = 0; i < weights.length; i++) output += weights[i] * features[i];
+  return output;
 }
 
 export function momentsOf(rows: readonly Features[]): {
@@ -67,52 +73,72 @@ function solve(times: (v: Float64Array) => Float64Array, b: Float64Array): Float
   return x;
 }
 
-/** Minimises the summed log loss plus `penalty`/2 × the squared weights; scikit-learn's C is 1/penalty. */
-export function fitLogistic(
+export interface Regression {
+  loss: 'logistic' | 'squared';
+  /** The summed loss gains half of this times the squared weights; scikit-learn's C is its inverse. */
+  penalty: number;
+}
+
+const LOSSES = {
+  logistic: {
+    link: sigmoid,
+    curvature: (chance: number): number => chance * (1 - chance),
+    value: (logit: number, target: number): number => softplus(logit) - target * logit,
+  },
+  squared: {
+    link: (output: number): number => output,
+    curvature: (): number => 1,
+    value: (output: number, target: number): number => (output - target) ** 2 / 2,
+  },
+};
+
+export function fitLinear(
   rows: readonly Features[],
-  isPositive: readonly boolean[],
-  penalty: number,
+  targets: readonly number[],
+  { loss, penalty }: Regression,
 ): LinearModel {
+  const { link, curvature, value } = LOSSES[loss];
   const { means, spreads } = momentsOf(rows);
   const width = means.length;
   // The last column is the intercept's, and is not penalised.
-  const design = rows.map((row) => {
-    const standardised = new Float64Array(width + 1).fill(1);
+  const flat = new Float64Array(rows.length * (width + 1)).fill(1);
+  const design = rows.map((row, i) => {
+    const standardised = flat.subarray(i * (width + 1), (i + 1) * (width + 1));
     for (let j = 0; j < width; j++) standardised[j] = (row[j] - means[j]) / spreads[j];
     return standardised;
   });
   const penalised = (w: Float64Array): Float64Array =>
-    w.map((value, j) => (j < width ? penalty * value : 0));
-  const lossAt = (w: Float64Array): number =>
-    design.reduce(
-      (loss, x, i) => loss + softplus((isPositive[i] ? -1 : 1) * dot(x, w)),
-      dot(w, penalised(w)) / 2,
-    );
+    w.map((weight, j) => (j < width ? penalty * weight : 0));
+  const at = (w: Float64Array): { w: Float64Array; outputs: number[]; total: number } => {
+    const outputs = design.map((x) => dot(x, w));
+    return {
+      w,
+      outputs,
+      total: outputs.reduce(
+        (sum, output, i) => sum + value(output, targets[i]),
+        dot(w, penalised(w)) / 2,
+      ),
+    };
+  };
 
-  let w = new Float64Array(width + 1);
+  let current = at(new Float64Array(width + 1));
   for (let step = 0; step < MAX_NEWTON_STEPS; step++) {
-    const current = w;
-    const chances = design.map((x) => sigmoid(dot(x, current)));
+    const { w, outputs, total } = current;
+    const predicted = outputs.map(link);
     const gradient = penalised(w);
-    design.forEach((x, i) => {
-      addScaled(gradient, chances[i] - +isPositive[i], x);
-    });
+    design.forEach((x, i) => addScaled(gradient, predicted[i] - targets[i], x));
     if (Math.sqrt(dot(gradient, gradient)) < TOLERANCE * rows.length) break;
 
     const descent = solve((v) => {
       const product = penalised(v);
-      design.forEach((x, i) => {
-        addScaled(product, chances[i] * (1 - chances[i]) * dot(x, v), x);
-      });
+      design.forEach((x, i) => addScaled(product, curvature(predicted[i]) * dot(x, v), x));
       return product;
     }, gradient);
-    const loss = lossAt(w);
-    for (let length = 1; length > 1e-6; length /= 2) {
-      w = current.map((value, j) => value - length * descent[j]);
-      if (lossAt(w) < loss) break;
+    for (let length = 1; current.total >= total && length > 1e-6; length /= 2) {
+      current = at(w.map((weight, j) => weight - length * descent[j]));
     }
   }
 
-  const weights = spreads.map((spread, j) => w[j] / spread);
-  return { weights, intercept: w[width] - dot(weights, means) };
+  const weights = spreads.map((spread, j) => current.w[j] / spread);
+  return { weights: [...weights], intercept: current.w[width] - dot(weights, means) };
 }

@@ -1,0 +1,60 @@
+/** The stages from shards to vectors, which runs, studies and siting share. */
+import type { ModelOrder } from '../activities/choose-model.js';
+import type { Pieces, Plan } from '../activities/types.js';
+import type { Model } from '../core/learn/model.js';
+import type { Settings } from '../core/settings.js';
+import { on } from './queues.js';
+import type { Stages } from './stages.js';
+
+/** A region's rendered windows, by batch and as a whole. */
+export interface Windows {
+  batches: { pieces: Pieces; shards: number }[];
+  all: Pieces;
+}
+
+function gather(store: string, batches: Pieces[]): Promise<Pieces> {
+  return on('cpu', 'List the pieces').gather({ store, batches });
+}
+
+export async function renderWindows(
+  stages: Stages,
+  { store }: Settings,
+  batches: Plan['batches'],
+): Promise<Windows> {
+  const rendered = await stages.fanOut('render', batches, (i, summary) =>
+    on('cpu', summary).render({ store, batch: batches[i].key }),
+  );
+  return {
+    batches: batches.map(({ shards }, i) => ({ pieces: rendered[i], shards })),
+    all: await gather(store, rendered),
+  };
+}
+
+export function trainModel(
+  stages: Stages,
+  { store }: Settings,
+  windows: Windows,
+  order: ModelOrder,
+): Promise<Model> {
+  return stages.run('train', () =>
+    on('gpu', 'Train the encoder').train({ store, pieces: windows.all, ...order }),
+  );
+}
+
+/** Vectors are copied from the `earlier` pieces, of the same model, wherever a window is unchanged. */
+export async function embedWindows(
+  stages: Stages,
+  { store }: Settings,
+  { batches }: Pick<Windows, 'batches'>,
+  { weights }: Model,
+  earlier?: Pieces,
+): Promise<Pieces> {
+  const embedded = await stages.fanOut('embed', batches, (i, summary) =>
+    on('gpu', summary).embed({ store, batch: batches[i].pieces, weights, earlier }),
+  );
+  const region = await gather(store, embedded);
+  const pooled = await stages.fanOut('context', batches, (i, summary) =>
+    on('cpu', summary).addContext({ store, batch: embedded[i], region }),
+  );
+  return gather(store, pooled);
+}
