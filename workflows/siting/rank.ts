@@ -11,7 +11,7 @@ export type Siting = Pick<Results, 'tables' | 'metrics' | 'notes'>;
 export async function rankSites(
   stages: Stages,
   { store }: Settings,
-  { crawl, pieces, ports }: { crawl: Crawl; pieces: Pieces; model: Model; ports?: Part },
+  { crawl, pieces, ports }: { crawl: Crawl; pieces: Pieces; model: Model; ports?: Part; inputs?: unknown },
 ): Promise<Siting> {
   const sites =
     ports &&
