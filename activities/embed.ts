@@ -1,8 +1,10 @@
 import { groupBy } from '../core/collections.js';
-import { embedRasters } from '../core/learn/embed.js';
+import { vectorColumns } from '../core/learn/embed.js';
+import type { Image } from '../core/learn/images.js';
+import type { Recipe } from '../core/learn/model.js';
 import { decodeWeights, type Weights } from '../core/learn/parameters.js';
+import { imagesOf } from '../core/learn/sample.js';
 import { partOf, type Piece } from '../core/map/pieces.js';
-import type { Raster } from '../core/map/raster.js';
 import { columnOf, getTable, putTable } from '../core/store/arrow.js';
 import { getJsonObject, getObject, type ObjectKey, putJsonObject } from '../core/store/objects.js';
 import { once } from '../core/store/steps.js';
@@ -13,6 +15,7 @@ import type { Pieces } from './types.js';
 export async function embed(input: {
   store: string;
   batch: Pieces;
+  recipe: Recipe;
   weights: ObjectKey;
   earlier?: Pieces;
 }): Promise<Pieces> {
@@ -22,7 +25,8 @@ export async function embed(input: {
 
   const pieces: Piece[] = [];
   for (const piece of await getJsonObject(store, input.batch)) {
-    const vectors = await once(store, 'embed', [piece.rasters, input.weights], async () => {
+    const part = await imagesOf(store, piece, input.recipe.profile);
+    const vectors = await once(store, 'embed', [part, input.weights], async () => {
       weights ??= decodeWeights(await getObject(store, input.weights));
       earlier ??= groupBy(
         input.earlier ? await getJsonObject(store, input.earlier) : [],
@@ -31,8 +35,12 @@ export async function embed(input: {
       const before = (earlier.get(piece.tile) ?? []).map((old) =>
         getTable(store, partOf(old, 'vectors')),
       );
-      const rasters = columnOf<Raster>(await getTable(store, piece.rasters), 'raster');
-      return putTable(store, 'vectors', embedRasters(weights, rasters, await Promise.all(before)));
+      const images = columnOf<Image>(await getTable(store, part), 'raster');
+      return putTable(
+        store,
+        'vectors',
+        vectorColumns(input.recipe, weights, images, await Promise.all(before)),
+      );
     });
     pieces.push({ ...piece, vectors });
   }

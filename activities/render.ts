@@ -1,3 +1,4 @@
+import { imagesOf } from '../core/learn/sample.js';
 import { areaHolds, areaWithin } from '../core/map/area.js';
 import { grow, holds } from '../core/map/box.js';
 import { type Cell, cellsIn, LATTICE } from '../core/map/grids.js';
@@ -33,8 +34,12 @@ async function windowsOf(
   ];
 }
 
-/** Counts and draws the windows of a batch of shards. */
-export async function render(input: { store: string; batch: ObjectKey<Batch> }): Promise<Pieces> {
+/** Counts and draws the windows of a batch of shards; with `inColour`, also as pictures. */
+export async function render(input: {
+  store: string;
+  batch: ObjectKey<Batch>;
+  inColour?: boolean;
+}): Promise<Pieces> {
   const store = await openStore(input.store);
   const batch = await getJsonObject(store, input.batch);
   const pieces: Piece[] = [];
@@ -47,7 +52,9 @@ export async function render(input: { store: string; batch: ObjectKey<Batch> }):
         scene ??= new Scene(tile, decodeShard(await getObject(store, shard)));
         return renderCells(store, scene, cells);
       });
-      pieces.push({ tile, shard, roles, expected: cells.length, ...rendering });
+      const piece: Piece = { tile, shard, roles, expected: cells.length, ...rendering };
+      if (input.inColour) piece.pictures = await imagesOf(store, piece, 'paper');
+      pieces.push(piece);
     }
   }
   return putJsonObject(store, 'pieces', pieces);

@@ -1,11 +1,20 @@
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
+import pMap from 'p-map';
 import { loadCheckpoint, saveCheckpoint } from '../core/learn/checkpoints.js';
-import type { Model } from '../core/learn/model.js';
-import { encodeWeights } from '../core/learn/parameters.js';
-import { sampleWindows } from '../core/learn/sample.js';
+import type { EncoderName, Model } from '../core/learn/model.js';
+import { decodeWeights, encodeWeights } from '../core/learn/parameters.js';
+import { encoderOf } from '../core/learn/profiles.js';
+import { imagesOf, sampleWindows } from '../core/learn/sample.js';
 import { Training } from '../core/learn/train.js';
 import { withRole } from '../core/map/pieces.js';
-import { checksumOf, getJsonObject, putJsonObject, putObject } from '../core/store/objects.js';
+import {
+  checksumOf,
+  getJsonObject,
+  getObject,
+  type ObjectKey,
+  putJsonObject,
+  putObject,
+} from '../core/store/objects.js';
 import { once, recipeHash } from '../core/store/steps.js';
 import { openStore } from '../core/store/store.js';
 import type { ModelOrder } from './choose-model.js';
@@ -13,36 +22,55 @@ import type { TrainerContext } from './trainer.js';
 import type { Pieces } from './types.js';
 
 const CHECKPOINT_EVERY_MS = 5000;
+/** Large weights are saved less often, so that saving takes at most this share of the time. */
+const CHECKPOINT_SHARE = 0.02;
+
+/** A whole batch through one of these would take from 4 to 25 GB of a CPU's memory. */
+const PAPER_WINDOWS_AT_ONCE: Partial<Record<EncoderName, number>> = {
+  funnel: 4,
+  resnet18: 16,
+  resnet50: 8,
+  resnet101: 8,
+  resnet152: 8,
+};
 
 export async function train(
-  input: ModelOrder & { store: string; pieces: Pieces },
+  input: ModelOrder & { store: string; pieces: Pieces; pretrained?: ObjectKey },
   { device, report }: TrainerContext,
 ): Promise<Model> {
-  const { recipe, generation } = input;
+  const { recipe, generation, pretrained } = input;
   const store = await openStore(input.store);
   const pieces = withRole(await getJsonObject(store, input.pieces), 'learning');
   const inputs = [
     recipe,
     generation,
-    pieces.map(({ cells, tallies, rasters }) => [cells, tallies, rasters]),
+    pretrained,
+    await pMap(
+      pieces,
+      async (piece) => [piece.cells, piece.tallies, await imagesOf(store, piece, recipe.profile)],
+      { concurrency: 1 },
+    ),
   ];
   const checkpointKey = `checkpoints/${recipeHash('train', inputs)}.arrow.gz`;
 
   const model = await once(store, 'train', inputs, async (): Promise<Model> => {
-    const seed = recipe.seed + generation * 2 ** 33;
-    const { examples, trainedBlocks } = await sampleWindows(store, pieces, seed);
-    using training = new Training(
-      examples,
-      { ...recipe, seed },
-      await loadCheckpoint(store, checkpointKey),
-    );
+    const reseeded = { ...recipe, seed: recipe.seed + generation * 2 ** 33 };
+    const { examples, trainedBlocks } = await sampleWindows(store, pieces, reseeded);
+    const isTight = device === 'cpu' && recipe.profile === 'paper';
+    using training = new Training(examples, reseeded, {
+      checkpoint: await loadCheckpoint(store, checkpointKey),
+      pretrained: pretrained ? decodeWeights(await getObject(store, pretrained)) : undefined,
+      windowsAtOnce: isTight ? PAPER_WINDOWS_AT_ONCE[encoderOf(recipe)] : undefined,
+    });
 
-    for (let saved = Date.now(); training.step < training.steps; await yieldToEvents()) {
+    let due = Date.now() + CHECKPOINT_EVERY_MS;
+    for (; training.step < training.steps; await yieldToEvents()) {
       report({ done: training.step, total: training.steps, unit: 'steps' });
       training.advance();
-      if (Date.now() - saved < CHECKPOINT_EVERY_MS) continue;
+      const now = Date.now();
+      if (now < due) continue;
       await saveCheckpoint(store, checkpointKey, training.checkpoint());
-      saved = Date.now();
+      due = now + Math.max(CHECKPOINT_EVERY_MS, (Date.now() - now) / CHECKPOINT_SHARE);
     }
 
     const weights = await putObject(store, 'weights', 'arrow', encodeWeights(training.weights));
@@ -56,6 +84,7 @@ export async function train(
       epochs: training.epochs,
       losses: training.epochLosses,
       device,
+      effort: training.effort,
     };
   });
   await store.delete(checkpointKey);

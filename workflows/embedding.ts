@@ -18,11 +18,11 @@ function gather(store: string, batches: Pieces[]): Promise<Pieces> {
 
 export async function renderWindows(
   stages: Stages,
-  { store }: Settings,
+  { store, profile }: Settings,
   batches: Plan['batches'],
 ): Promise<Windows> {
   const rendered = await stages.fanOut('render', batches, (i, summary) =>
-    on('cpu', summary).render({ store, batch: batches[i].key }),
+    on('cpu', summary).render({ store, batch: batches[i].key, inColour: profile === 'paper' }),
   );
   return {
     batches: batches.map(({ shards }, i) => ({ pieces: rendered[i], shards })),
@@ -36,9 +36,19 @@ export function trainModel(
   windows: Windows,
   order: ModelOrder,
 ): Promise<Model> {
-  return stages.run('train', () =>
-    on('gpu', 'Train the encoder').train({ store, pieces: windows.all, ...order }),
-  );
+  return stages.run('train', () => train(store, windows.all, order, 'Train the encoder'));
+}
+
+export async function train(
+  store: string,
+  pieces: Pieces,
+  order: ModelOrder,
+  summary: string,
+): Promise<Model> {
+  const file = order.recipe.weights;
+  const pretrained =
+    file && (await on('crawl', 'Read the starting weights').importWeights({ store, file }));
+  return on('gpu', summary).train({ store, pieces, pretrained, ...order });
 }
 
 /** Vectors are copied from the `earlier` pieces, of the same model, wherever a window is unchanged. */
@@ -46,11 +56,11 @@ export async function embedWindows(
   stages: Stages,
   { store }: Settings,
   { batches }: Pick<Windows, 'batches'>,
-  { weights }: Model,
+  { recipe, weights }: Model,
   earlier?: Pieces,
 ): Promise<Pieces> {
   const embedded = await stages.fanOut('embed', batches, (i, summary) =>
-    on('gpu', summary).embed({ store, batch: batches[i].pieces, weights, earlier }),
+    on('gpu', summary).embed({ store, batch: batches[i].pieces, recipe, weights, earlier }),
   );
   const region = await gather(store, embedded);
   const pooled = await stages.fanOut('context', batches, (i, summary) =>

@@ -1,3 +1,7 @@
 import type { Runners } from '../runners.js';
 
-export const studiesActivities = (_: Runners) => ({ crawl: {}, cpu: {}, gpu: {} });
+export const studiesActivities = (run: Runners) => ({
+  crawl: { importWeights: run.onThread('studies', (tasks) => tasks.importWeights) },
+  cpu: {},
+  gpu: {},
+});

@@ -1,1 +1,1 @@
-export {};
+export { importWeights } from './weights.js';

@@ -2,20 +2,24 @@ import * as tf from '@tensorflow/tfjs';
 import type * as arrow from 'apache-arrow';
 import { chunked } from '../collections.js';
 import { LABELS } from '../map/labels.js';
-import type { Raster } from '../map/raster.js';
 import { columnOf, type Columns, fixedLists, matrixOf, rowOf, texts } from '../store/arrow.js';
 import { sha256 } from '../store/objects.js';
-import { encode, toInput } from './encoder.js';
-import { unflatten, type Weights } from './parameters.js';
+import { encode } from './encoders/index.js';
+import { type Image, toInput } from './images.js';
+import type { Recipe } from './model.js';
+import { networkOf } from './network.js';
+import { labelLogits } from './objectives/labels.js';
+import type { Weights } from './parameters.js';
 
-const BATCH = 32;
+const BATCH = { fast: 32, paper: 8 };
 
-interface Embedded {
+export interface Embedded {
   vector: Float32Array;
+  /** The chance of each of LABELS; NaN from a model that was not taught them. */
   labels: Float32Array;
 }
 
-const digestOf = (raster: Raster): string => sha256(raster).slice(0, 32);
+const digestOf = (image: Image): string => sha256(image).slice(0, 32);
 
 function* rowsOf(table: arrow.Table): Iterable<[string, Embedded]> {
   const vectors = matrixOf(table, 'vector');
@@ -25,40 +29,56 @@ function* rowsOf(table: arrow.Table): Iterable<[string, Embedded]> {
   }
 }
 
-/**
- * Each raster's vector and label probabilities.
- *
- * Results vary in the last bits with the batch and the device. A raster found in an `earlier` table
- * of the same model is therefore copied, not computed: an unchanged window keeps exactly its vector.
- */
-export function embedRasters(
+export function embedImages(
+  recipe: Recipe,
   { layout, values }: Weights,
-  rasters: readonly Raster[],
-  earlier: readonly arrow.Table[] = [],
-): Columns {
-  const known = new Map(earlier.flatMap((table) => [...rowsOf(table)]));
-  const digests = rasters.map(digestOf);
-  const unknown = new Map(
-    digests.flatMap((digest, i) => (known.has(digest) ? [] : [[digest, rasters[i]]])),
-  );
-
+  images: readonly Image[],
+  orientations: readonly number[] = [],
+): Embedded[] {
+  const knowsLabels = layout.some(({ name }) => name === 'labels.weight');
+  const size = BATCH[recipe.profile];
+  const embedded: Embedded[] = [];
   tf.tidy(() => {
-    const parameters = unflatten(layout, tf.tensor1d(values));
-    for (const batch of chunked([...unknown], BATCH)) {
+    const network = networkOf(layout, tf.tensor1d(values));
+    for (const batch of chunked(images, size)) {
       tf.tidy(() => {
-        const encoded = encode(parameters, toInput(batch.map(([, raster]) => raster)));
-        const [vectors, labels] = [encoded.vectors, tf.sigmoid(encoded.labelLogits)].map(
-          (tensor) => ({
-            values: tensor.dataSync<'float32'>(),
-            width: tensor.shape[1],
-          }),
-        );
-        batch.forEach(([digest], i) =>
-          known.set(digest, { vector: rowOf(vectors, i), labels: rowOf(labels, i) }),
+        const turns = orientations.slice(embedded.length, embedded.length + size);
+        const encoded = encode(recipe, network, toInput(recipe.profile, batch, turns));
+        const chances = knowsLabels
+          ? tf.sigmoid(labelLogits(network, encoded))
+          : tf.fill<tf.Rank.R2>([batch.length, LABELS.length], NaN);
+        const [vectors, labels] = [encoded, chances].map((tensor) => ({
+          values: tensor.dataSync<'float32'>(),
+          width: tensor.shape[1],
+        }));
+        embedded.push(
+          ...batch.map((_, i) => ({ vector: rowOf(vectors, i), labels: rowOf(labels, i) })),
         );
       });
     }
   });
+  return embedded;
+}
+
+/**
+ * Each image's vector and label probabilities, as a table.
+ *
+ * Results vary in the last bits with the batch and the device. An image found in an `earlier` table
+ * of the same model is therefore copied, not computed: an unchanged window keeps exactly its vector.
+ */
+export function vectorColumns(
+  recipe: Recipe,
+  weights: Weights,
+  images: readonly Image[],
+  earlier: readonly arrow.Table[] = [],
+): Columns {
+  const known = new Map(earlier.flatMap((table) => [...rowsOf(table)]));
+  const digests = images.map(digestOf);
+  const unknown = new Map(
+    digests.flatMap((digest, i) => (known.has(digest) ? [] : [[digest, images[i]]])),
+  );
+  const computed = embedImages(recipe, weights, [...unknown.values()]);
+  [...unknown.keys()].forEach((digest, i) => known.set(digest, computed[i]));
 
   const rows = digests.flatMap((digest) => known.get(digest) ?? []);
   const stack = (name: keyof Embedded, width: number): arrow.Vector => {

@@ -1,38 +1,55 @@
 /** A network's weights as one flat array, and the layout that gives its pieces names and shapes. */
-import * as tf from '@tensorflow/tfjs';
+import { makeVector } from 'apache-arrow';
+import { sum } from '../collections.js';
 import { normal, type Random } from '../random.js';
 import { decodeTable, encodeTable, vectorOf } from '../store/arrow.js';
-import { makeVector } from 'apache-arrow';
 
-export type Layout = { name: string; shape: number[] }[];
-export type Parameters = Record<string, tf.Tensor>;
+export interface Parameter {
+  name: string;
+  shape: number[];
+  /** The mean and the standard deviation of its values before training; by default 0. */
+  start?: number;
+  spread?: number;
+}
+
+export type Layout = Parameter[];
 
 export interface Weights {
   layout: Layout;
   values: Float32Array;
 }
 
-const sizeOf = ({ shape }: Layout[number]): number => tf.util.sizeFromShape(shape);
+export const sizeOf = ({ shape }: Parameter): number => shape.reduce((a, b) => a * b, 1);
 
-/** He's initialisation, with zero biases. */
-export function initialWeights(layout: Layout, random: Random): Float32Array {
-  const values = layout.flatMap((entry) => {
-    const fanIn = tf.util.sizeFromShape(entry.shape.slice(0, -1));
-    const spread = entry.shape.length > 1 ? Math.sqrt(2 / fanIn) : 0;
-    return Array.from({ length: sizeOf(entry) }, () => spread * normal(random));
-  });
-  return new Float32Array(values);
+/** A running mean or variance, which is observed and not learnt. */
+export const isStatistic = ({ name }: Parameter): boolean => name.includes('.running_');
+
+export function emptyWeights(layout: Layout): Weights {
+  return { layout, values: new Float32Array(sum(layout.map(sizeOf))) };
 }
 
-export function unflatten(layout: Layout, flat: tf.Tensor): Parameters {
-  const pieces = tf.split(flat, layout.map(sizeOf));
-  return Object.fromEntries(
-    layout.map(({ name, shape }, i) => [name, tf.reshape(pieces[i], shape)]),
-  );
+/** Each parameter's stretch of the values, by name. Writing to one changes the weights. */
+export function viewsOf({ layout, values }: Weights): Map<string, Float32Array> {
+  let end = 0;
+  return new Map(layout.map((each) => [each.name, values.subarray(end, (end += sizeOf(each)))]));
+}
+
+/** Random weights, but for those that `given` has. */
+export function initialWeights(layout: Layout, random: Random, given?: Weights): Float32Array {
+  const weights = emptyWeights(layout);
+  const known = given && viewsOf(given);
+  [...viewsOf(weights).values()].forEach((view, index) => {
+    const { name, start = 0, spread = 0 } = layout[index];
+    const values = known?.get(name);
+    if (values) view.set(values);
+    else for (let i = 0; i < view.length; i++) view[i] = start + spread * normal(random);
+  });
+  return weights.values;
 }
 
 export function encodeWeights({ layout, values }: Weights): Uint8Array {
-  return encodeTable({ value: makeVector(values) }, { layout: JSON.stringify(layout) });
+  const shapes = JSON.stringify(layout, ['name', 'shape']);
+  return encodeTable({ value: makeVector(values) }, { layout: shapes });
 }
 
 export function decodeWeights(bytes: Uint8Array): Weights {

@@ -5,14 +5,17 @@ import { InputError } from '../errors.js';
 import type { LatLon } from '../map/box.js';
 import { hasLabel, LABELS } from '../map/labels.js';
 import { type Piece, renderedCellsOf } from '../map/pieces.js';
-import type { Raster } from '../map/raster.js';
-import { type Random, seeded } from '../random.js';
-import { getTable, matrixOf, rowOf, vectorOf } from '../store/arrow.js';
+import { isUniform } from '../map/picture.js';
+import { type Random, seeded, shuffled } from '../random.js';
+import { getTable, matrixOf, type Part, rowOf, vectorOf } from '../store/arrow.js';
 import type { Store } from '../store/store.js';
 import { blockOf, chooseHeldOut, staysClearOf } from './blocks.js';
+import type { Image } from './images.js';
+import type { Profile, Recipe } from './model.js';
+import { PROFILES } from './profiles.js';
 
-export interface Example {
-  raster: Raster;
+export interface Example extends LatLon {
+  image: Image;
   counts: Int32Array;
   measures: Float32Array;
 }
@@ -30,8 +33,14 @@ interface Candidate extends LatLon {
   labels: number;
 }
 
-const MAX_WINDOWS = 32_768;
 const BLANK_SHARE = 0.02;
+
+/** The part that holds the piece's images, in its column `raster`. */
+export async function imagesOf(store: Store, piece: Piece, profile: Profile): Promise<Part> {
+  if (profile === 'fast') return piece.rasters;
+  const { picturesOf } = await import('../map/painter.js');
+  return picturesOf(store, piece);
+}
 
 async function candidatesIn(store: Store, piece: Piece): Promise<Candidate[]> {
   const counts = matrixOf<Int32Array>(await getTable(store, piece.tallies), 'counts');
@@ -55,11 +64,18 @@ function draw(candidates: Candidate[], count: number, random: Random): Candidate
   return candidates.filter((_, i) => lots[i] < limit);
 }
 
+/** A picture of one colour teaches little, so all but a few are dropped (section II-A). */
+function thinUniform(examples: Example[], random: Random): Example[] {
+  const uniform = examples.filter(({ image }) => isUniform(image));
+  const kept = Math.ceil(BLANK_SHARE * (examples.length - uniform.length));
+  const dropped = new Set(shuffled(uniform, random).slice(Math.max(1, kept)));
+  return examples.filter((example) => !dropped.has(example));
+}
+
 export async function sampleWindows(
   store: Store,
   pieces: readonly Piece[],
-  seed: number,
-  limit = MAX_WINDOWS,
+  { profile, seed, share, windows: limit = PROFILES[profile].maxWindows }: Recipe,
 ): Promise<Sample> {
   const all = (
     await pMap(pieces, (piece) => candidatesIn(store, piece), { concurrency: 8 })
@@ -82,20 +98,24 @@ export async function sampleWindows(
   const blanks = all.filter((window) => window.isBlank && isClear(window));
   const windows = [...chosen, ...draw(blanks, Math.ceil(BLANK_SHARE * chosen.length), random)];
 
-  const examples = await pMap(
+  const byPiece = await pMap(
     groupBy(windows, ({ piece }) => piece),
     async ([piece, rows]) => {
-      const rasters = vectorOf(await getTable(store, piece.rasters), 'raster');
+      const images = await getTable(store, await imagesOf(store, piece, profile));
       const tallies = await getTable(store, piece.tallies);
       // Copies, so that the rest of the piece can be freed.
-      return rows.map(({ row }) => ({
-        raster: new Uint8Array(rasters.get(row) as Raster),
+      return rows.map(({ row, lat, lon }) => ({
+        lat,
+        lon,
+        image: new Uint8Array(vectorOf(images, 'raster').get(row) as Image),
         counts: rowOf(matrixOf<Int32Array>(tallies, 'counts'), row).slice(),
         measures: rowOf(matrixOf(tallies, 'measures'), row).slice(),
       }));
     },
     { concurrency: 8 },
   );
+  let examples = profile === 'paper' ? thinUniform(byPiece.flat(), random) : byPiece.flat();
+  if (share) examples = shuffled(examples, random).slice(0, Math.ceil(share * examples.length));
   const trainedBlocks = new Set(all.map(blockOf).filter((block) => !heldOut.has(block)));
-  return { examples: examples.flat(), trainedBlocks: [...trainedBlocks] };
+  return { examples, trainedBlocks: [...trainedBlocks] };
 }

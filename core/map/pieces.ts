@@ -43,6 +43,8 @@ export interface Piece extends Rendering {
   roles: Role[];
   /** How many cells the grid has here. */
   expected: number;
+  /** The windows in colour, for the `paper` profile. */
+  pictures?: Part;
   vectors?: Part;
   embeddings?: Part;
   /** The MEASURES, pooled as `context` pools the vectors. */

@@ -3,7 +3,7 @@ import { type Box, boxAt, grow, type LatLon, toUnits, windowAround } from './box
 import { Canvas } from './canvas.js';
 import { kindIndex, KINDS, kindsOf, type Tags } from './classes.js';
 import { type Features, geometryAt, SHAPES } from './features.js';
-import { boundsOfSpan, encloses, type Path, touches, vertexAt } from './geometry.js';
+import { boundsOfSpan, encloses, type Geometry, type Path, touches, vertexAt } from './geometry.js';
 import { CORE_METRES, LAYERS, type Raster } from './raster.js';
 import { seaRings } from './sea.js';
 import type { Shard } from './shard.js';
@@ -35,17 +35,16 @@ export class Scene {
   /** For each feature: one bit for each of its KINDS, and its west, south, east and north. */
   private readonly kinds: Int32Array;
   private readonly bounds: Int32Array;
-  /** For each set of tags. */
-  private readonly amenities: (string | undefined)[];
+  private readonly tags: Tags[];
   private readonly index?: Flatbush;
-  private readonly sea: Path[];
+  readonly sea: Path[];
 
   constructor(tile: Tile, { features, isOffshore }: Shard) {
     const { shapes, tagIndices, partStarts, coordinateStarts, coordinates } = features;
     const tags = features.dictionary.map((json) => JSON.parse(json) as Tags);
     const kindsByShape = SHAPES.map((shape) => tags.map((set) => kindsOf(set, shape)));
     this.features = features;
-    this.amenities = tags.map(({ amenity }) => amenity);
+    this.tags = tags;
     this.kinds = shapes.map((shape, i) => kindsByShape[shape][tagIndices[i]]);
     this.bounds = new Int32Array(4 * shapes.length);
     this.index = shapes.length > 0 ? new Flatbush(shapes.length, 16, Int32Array) : undefined;
@@ -82,11 +81,8 @@ export class Scene {
     const amenities = new Map<string, number>();
     let isInWater = false;
 
-    // In the shard's own order, so that an edit elsewhere in it cannot change how the sums round.
-    const { west, south, east, north } = window;
-    const nearby = new Int32Array(this.index?.search(west, south, east, north) ?? []).sort();
     canvas.show(window);
-    for (const feature of nearby) {
+    for (const feature of this.search(window)) {
       if (!this.touches(feature, window)) continue;
       const isInCore = this.touches(feature, core);
       for (let bits = this.kinds[feature]; bits; bits &= bits - 1) {
@@ -95,7 +91,7 @@ export class Scene {
         coreCounts[kind] += +isInCore;
         this.draw(feature, kind);
       }
-      const amenity = this.amenities[this.features.tagIndices[feature]];
+      const { amenity } = this.tags[this.features.tagIndices[feature]];
       if (amenity) amenities.set(amenity, (amenities.get(amenity) ?? 0) + 1);
       if (this.kinds[feature] & (1 << WATER)) {
         const { shape, parts } = geometryAt(this.features, feature);
@@ -111,6 +107,19 @@ export class Scene {
       isInWater ||= encloses(this.sea, x, y);
     }
     return { counts, coreCounts, amenities, raster: canvas.finish(), isBlank, isInWater };
+  }
+
+  /** The features whose bounds meet the box. */
+  featuresNear(box: Box): { tags: Tags; geometry: Geometry }[] {
+    return Array.from(this.search(box), (feature) => ({
+      tags: this.tags[this.features.tagIndices[feature]],
+      geometry: geometryAt(this.features, feature),
+    }));
+  }
+
+  /** In the shard's own order, so that an edit elsewhere in it cannot change how the sums round. */
+  private search({ west, south, east, north }: Box): Int32Array {
+    return new Int32Array(this.index?.search(west, south, east, north) ?? []).sort();
   }
 
   private touches(feature: number, box: Box): boolean {

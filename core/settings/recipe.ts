@@ -1,17 +1,32 @@
 import { z } from 'zod';
-import type { Recipe } from '../learn/model.js';
+import { InputError } from '../errors.js';
+import { PROFILE_NAMES, type Recipe, RESNET_NAMES } from '../learn/model.js';
+import { PROFILES } from '../learn/profiles.js';
 import type { Settings } from '../settings.js';
-import { meta, regionName, whole } from './fields.js';
+import { file, location, meta, regionName, whole } from './fields.js';
 
 export const recipeSettings = {
-  profile: z.enum(['fast']).default('fast').meta(meta('NAME', 'the recipe for images and encoder')),
+  profile: z
+    .enum(PROFILE_NAMES)
+    .default('fast')
+    .meta(meta('NAME', 'the recipe: fast (default), or paper')),
+  encoder: z
+    .enum(['compact', 'cnn', ...RESNET_NAMES])
+    .optional()
+    .meta(meta('NAME', "compact, cnn, or resnet18, 50, 101 or 152 (default: the profile's)")),
+  weights: location
+    .optional()
+    .meta(file('FILE', "start a ResNet from a safetensors file with torchvision's names")),
+  windows: whole(16, 1_000_000).optional().meta(meta('N', 'train on at most this many windows')),
   epochs: whole(1, 1000)
     .optional()
     .meta(meta('N', 'passes over the windows (default: by their number)')),
   seed: whole(0, 2 ** 32)
     .default(0)
     .meta(meta('N', 'seeds sampling and training')),
-  dimensions: whole(2, 1024).default(64).meta(meta('N', 'the length of a vector')),
+  dimensions: whole(2, 1024)
+    .optional()
+    .meta(meta('N', 'the length of a vector (default: 64, or 512 for paper)')),
   retrain: z
     .boolean()
     .default(false)
@@ -19,6 +34,21 @@ export const recipeSettings = {
   model: regionName.optional().meta(meta('REGION', "embed with that region's model")),
 };
 
-export function recipeOf({ profile, dimensions, epochs, seed }: Settings): Recipe {
-  return { profile, dimensions, seed, ...(epochs && { epochs }) };
+type RecipeSettings = Pick<Settings, Exclude<keyof Recipe, 'objective' | 'share'>>;
+
+export function recipeOf(settings: RecipeSettings): Recipe {
+  const { profile, seed, epochs, encoder, windows, weights } = settings;
+  const usual = PROFILES[profile];
+  if (weights && profile !== 'paper') {
+    throw new InputError('--weights needs --profile paper, whose images have three colours.');
+  }
+  return {
+    profile,
+    dimensions: settings.dimensions ?? usual.dimensions,
+    seed,
+    ...(epochs && { epochs }),
+    ...(encoder && encoder !== usual.encoder && { encoder }),
+    ...(windows && { windows }),
+    ...(weights && { weights }),
+  };
 }
