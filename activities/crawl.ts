@@ -1,27 +1,39 @@
 import { stat } from 'node:fs/promises';
+import path from 'node:path';
 import { InputError } from '../core/errors.js';
-import { type Box, formatBox, grow, WINDOW_METRES } from '../core/map/box.js';
+import { type Box, grow, WINDOW_METRES } from '../core/map/box.js';
 import { coverageOf } from '../core/map/coverage.js';
-import { rangeOver, sizeOf } from '../core/map/tiles.js';
-import { OSM_TAG_PREFIX } from '../core/settings.js';
+import { rangeOver } from '../core/map/tiles.js';
 import { portColumns } from '../core/siting/ports.js';
-import { putTable } from '../core/store/arrow.js';
+import { type Part, putTable } from '../core/store/arrow.js';
 import { getJsonObject, putJsonObject } from '../core/store/objects.js';
 import { once } from '../core/store/steps.js';
-import { openStore } from '../core/store/store.js';
-import { blaming, fetchInput, hashFile } from '../datasets/inputs.js';
-import { type Cutter, cutExtract, inspectExtract, measureExtent } from '../datasets/osm/extract.js';
-import type { Tag } from '../datasets/osm/selection.js';
+import { openStore, type Store } from '../core/store/store.js';
+import { type Download, download } from '../datasets/download.js';
+import { blaming, fetchInput, hashFile, isHttp } from '../datasets/inputs.js';
+import {
+  type Cut,
+  type Cutter,
+  cutExtract,
+  inspectExtract,
+  measureExtent,
+} from '../datasets/osm/extract.js';
+import { portTagOf, type Tag } from '../datasets/osm/selection.js';
 import { makeScratch } from '../infra/cache.js';
 import type { Crawl, Inputs, Report, Run } from './types.js';
 
-/** The box of Japan, islands included, has about 330,000. */
-const MAX_TILES = 1_000_000;
+export type StoredCut = Omit<Cut, 'ports'> & { ports?: Part };
 
-function portTagOf(ports?: string): Tag | undefined {
-  if (!ports?.startsWith(OSM_TAG_PREFIX)) return undefined;
-  const [key, ...value] = ports.slice(OSM_TAG_PREFIX.length).split('=');
-  return { key, value: value.join('=') };
+export async function storeCut(store: Store, cut: Cut, portTag?: Tag): Promise<StoredCut> {
+  return { ...cut, ports: portTag && (await putTable(store, 'ports', portColumns(cut.ports))) };
+}
+
+async function obtain(
+  location: string,
+  options: Omit<Download, 'folder'>,
+): Promise<{ file: string; discard?: () => Promise<void> }> {
+  if (!isHttp(location)) return { file: await fetchInput(location, options.scratch) };
+  return download(location, { ...options, folder: path.join(options.scratch, '../downloads') });
 }
 
 /** Cuts the extract into shards, unless the same bytes were cut before. */
@@ -29,21 +41,27 @@ export async function crawl(
   { settings, inputs }: Run & { inputs: Inputs },
   threads: Cutter['threads'],
   report: Report,
+  signal: AbortSignal,
 ): Promise<Crawl> {
+  const { osm = '' } = settings;
   const store = await openStore(settings.store);
   await using scratch = await makeScratch();
-  const reading = <T>(read: () => Promise<T>): Promise<T> => blaming(settings.osm, read);
+  const onProgress = (bytes: number, size = bytes): void =>
+    report({ done: bytes / 1e6, total: size / 1e6, unit: 'MB' });
+  const { file, discard } = await blaming(osm, () =>
+    obtain(osm, { scratch: scratch.path, signal, onProgress }),
+  );
+  // A copy that proves unsound must not be the answer to the next conditional request.
+  const reading = <T>(read: () => Promise<T>): Promise<T> =>
+    blaming(osm, read).catch(async (error: unknown) => {
+      if (error instanceof InputError) await discard?.();
+      throw error;
+    });
 
-  const file = await reading(() => fetchInput(settings.osm, scratch.path));
   const { size, mtime } = await stat(file);
   const extract = await reading(() => inspectExtract(file));
   const job = { file, scratch: scratch.path, portTag: portTagOf(settings.ports) };
-  const cutter: Cutter = {
-    threads,
-    onProgress: (share) => {
-      report({ done: (share * size) / 1e6, total: size / 1e6, unit: 'MB' });
-    },
-  };
+  const cutter: Cutter = { threads, onProgress: (share) => onProgress(share * size, size) };
 
   let hashing: Promise<string> | undefined;
   const sha256 = (): Promise<string> => (hashing ??= hashFile(file));
@@ -59,28 +77,16 @@ export async function crawl(
   });
 
   const tiles = rangeOver(coverage.reach);
-  if (sizeOf(tiles) > MAX_TILES) {
-    throw new InputError(
-      `The area (${formatBox(coverage.box)}) is too large for one region. Narrow it with --bbox or --area.`,
-    );
-  }
-
   const cut = await once(store, 'crawl', [await sha256(), tiles, job.portTag], async () => {
-    const { shards, tally, ports } = await reading(() =>
-      cutExtract(extract, { ...job, tiles }, store.location, cutter),
-    );
+    const cut = await reading(() => cutExtract(extract, { ...job, tiles }, store.location, cutter));
     if ((await stat(file)).mtime.getTime() !== mtime.getTime())
-      throw new Error(`${settings.osm} changed while it was read`);
-    return {
-      shards,
-      tally,
-      ports: job.portTag && (await putTable(store, 'ports', portColumns(ports))),
-    };
+      throw new Error(`${osm} changed while it was read`);
+    return storeCut(store, cut, job.portTag);
   });
 
   return {
     source: {
-      location: settings.osm,
+      location: osm,
       sha256: await sha256(),
       timestamp: extract.timestamp ?? mtime.toISOString(),
       timestampFrom: extract.timestamp ? 'header' : 'file',

@@ -18,7 +18,7 @@ export function createActivities(run: Runners) {
     crawl: {
       readInputs: run.onThread('inputs', (tasks) => tasks.readInputs),
       crawl: durable((input: Parameters<typeof crawl>[0], signal, report) =>
-        crawl(input, run.threads.of('osm', signal), report),
+        crawl(input, run.threads.of('osm', signal), report, signal),
       ),
       ...crawling.crawl,
       ...operations.crawl,

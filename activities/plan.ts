@@ -49,7 +49,14 @@ function portsWithin(ports: Port[], area: Area, location: string, notes: string[
   return inside;
 }
 
-function checkSize(tiles: Tile[], area: Area, grid: Grid): void {
+/** Points need only their surroundings, unless there are ports to learn from across the area. */
+export function needTest(area: Area, pointTiles?: Iterable<Tile>): (tile: Tile) => boolean {
+  if (!pointTiles) return (tile) => !!areaWithin(area, grow(tileBox(tile), CONTEXT_METRES));
+  const near = new Set([...pointTiles].flatMap((tile) => tilesNear(tile, CONTEXT_METRES)));
+  return (tile) => near.has(tile);
+}
+
+export function checkSize(tiles: Tile[], area: Area, grid: Grid): void {
   if (grid === 'jis' && !covers(JIS_DOMAIN, area.box)) {
     throw new InputError(
       `The jis grid is defined only within ${formatBox(JIS_DOMAIN)}. Use h3:9 here.`,
@@ -76,7 +83,7 @@ export async function plan({
   const store = await openStore(settings.store);
   const { box, reach } = crawl.coverage;
   const area: Area = { box, rings: inputs.area && (await getJsonObject(store, inputs.area)).rings };
-  const notes: string[] = [];
+  const notes = [...(crawl.notes ?? [])];
 
   const listed = inputs.ports ?? crawl.ports;
   const ports =
@@ -86,14 +93,8 @@ export async function plan({
   const pointsByTile =
     points && groupBy(pointsWithin(points, area, Boolean(inputs.area), notes), tileOf);
 
-  // Points need only their surroundings, unless there are ports to learn from across the area.
-  const nearPoints =
-    pointsByTile &&
-    !ports &&
-    new Set([...pointsByTile.keys()].flatMap((tile) => tilesNear(tile, CONTEXT_METRES)));
-  const needed = (await getJsonObject(store, crawl.shards)).filter(({ tile }) =>
-    nearPoints ? nearPoints.has(tile) : areaWithin(area, grow(tileBox(tile), CONTEXT_METRES)),
-  );
+  const isNeeded = needTest(area, settings.ports ? undefined : pointsByTile?.keys());
+  const needed = (await getJsonObject(store, crawl.shards)).filter(({ tile }) => isNeeded(tile));
   if (!needed.some(({ tile }) => areaWithin(area, tileBox(tile)))) {
     throw new InputError(`The area lies outside the extract (${formatBox(reach)}).`);
   }

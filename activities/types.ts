@@ -29,6 +29,7 @@ export interface Crawl {
   shards: ObjectKey<StoredShard[]>;
   /** The elements with the port tag. */
   ports?: Part;
+  notes?: string[];
 }
 
 export interface PlannedShard {

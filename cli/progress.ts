@@ -1,3 +1,4 @@
+import type { Queue } from '../activities/index.js';
 import { log } from '../infra/log.js';
 import type { RunStatus } from '../worker/status.js';
 import { formatDuration } from './output.js';
@@ -20,9 +21,12 @@ export function paceOf(
 }
 
 export function describeProgress(status: RunStatus, { rate, secondsLeft }: Pace): string {
-  const { done = 0, total, unit, retries, failures } = status;
+  const { done = 0, total, unit, retries, failures, failedBlocks, waiting } = status;
   return [
+    status.isPaused && 'paused',
     total && `${Math.round(done)} of ${Math.ceil(total)} ${unit}`,
+    waiting && `waiting until ${waiting.until.replace(/\.\d+/, '')} (${waiting.reason})`,
+    failedBlocks.length > 0 && `${failedBlocks.length} failed`,
     rate && `${+rate.toPrecision(2)} ${unit}/s`,
     secondsLeft && `${formatDuration(secondsLeft)} left`,
     retries > 0 &&
@@ -32,10 +36,19 @@ export function describeProgress(status: RunStatus, { rate, secondsLeft }: Pace)
     .join(', ');
 }
 
+export function describeUnpolled(queues: Queue[], isLocal: boolean): string | undefined {
+  if (queues.length === 0) return undefined;
+  const remedy = isLocal
+    ? 'Repeat the `esle run` command, or start `esle up`.'
+    : `Start \`esle worker --queues ${queues.join(',')}\`.`;
+  return `No worker polls the ${queues.join(' or ')} queue. ${remedy}`;
+}
+
 /** A line that redraws itself in a terminal, and a log record every few seconds elsewhere. */
 export class ProgressDisplay {
   private stagesShown = 0;
   private loggedAt = 0;
+  private loggedText = '';
   /** The first sight of this stage: a resumed one began long ago, and may be half done. */
   private since?: { stage?: string; done: number; at: number };
 
@@ -52,7 +65,8 @@ export class ProgressDisplay {
     if (done !== undefined && (this.since?.stage !== stage || done < this.since.done)) {
       this.since = { stage, done, at: Date.now() };
     }
-    const pace = this.since?.stage === stage ? paceOf(status, this.since) : {};
+    const isHeld = status.isPaused || status.waiting !== undefined;
+    const pace = this.since?.stage === stage && !isHeld ? paceOf(status, this.since) : {};
     const text = describeProgress(status, pace);
     if (process.stderr.isTTY) {
       const bar = '█'
@@ -61,8 +75,9 @@ export class ProgressDisplay {
       process.stderr.write(
         `${stage.padEnd(8)} ${bar} ${text}`.slice(0, (process.stderr.columns || 80) - 1),
       );
-    } else if (pace.rate || retries) {
-      if (Date.now() - this.loggedAt < LOG_EVERY_MS) return;
+    } else if (pace.rate || retries || isHeld) {
+      if (Date.now() - this.loggedAt < LOG_EVERY_MS || text === this.loggedText) return;
+      this.loggedText = text;
       this.loggedAt = Date.now();
       log.info({ stage, done, total, unit, retries, ...pace }, `${stage}: ${text}`);
     }

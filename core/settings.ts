@@ -1,8 +1,9 @@
 /** The one schema behind both the flags of `esle run` and the keys of esle.yaml. */
 import { z } from 'zod';
 import { InputError } from './errors.js';
-import { type Box, WORLD } from './map/box.js';
+import { type Box, unwrapped, WORLD } from './map/box.js';
 import type { Grid } from './map/grids.js';
+import { crawlingSettings, checkSource } from './settings/crawling.js';
 import { file, location, meta, regionName } from './settings/fields.js';
 import { recipeSettings } from './settings/recipe.js';
 import { refreshSettings } from './settings/refresh.js';
@@ -11,12 +12,12 @@ import { sitingSettings } from './settings/siting.js';
 export const DEFAULT_STORE = 'esle-store';
 
 function boxFault({ west, south, east, north }: Box): string | undefined {
-  if (west < WORLD.west || east > WORLD.east || south < WORLD.south || north > WORLD.north) {
+  if (Math.max(Math.abs(west), Math.abs(east)) > 180 || south < WORLD.south || north > WORLD.north) {
     return 'longitudes must lie within ±180 and latitudes within ±85; the order is W,S,E,N';
   }
   if (south >= north)
     return `the box is inverted: south (${south}) must be less than north (${north})`;
-  if (west >= east) return `the box is inverted: west (${west}) must be less than east (${east})`;
+  if (west >= unwrapped({ west, south, east, north }).east) return `the box is inverted: west (${west}) must be less than east (${east})`;
   return undefined;
 }
 
@@ -35,7 +36,8 @@ const box = z
   .superRefine((value, context) => {
     const fault = boxFault(value);
     if (fault) context.addIssue(fault);
-  });
+  })
+  .transform(unwrapped);
 
 function parseDecimal(text: string): number {
   return text === '' ? NaN : Number(text);
@@ -44,10 +46,8 @@ function parseDecimal(text: string): number {
 export const settingsSchema = z.strictObject({
   name: regionName.meta(meta('NAME', "the region (default: the map file's name)")),
   store: location.default(DEFAULT_STORE).meta(file('DIR', 'a directory, or s3://bucket/prefix')),
-  osm: z
-    .string('name the map, an .osm.pbf or GeoJSON file')
-    .pipe(location)
-    .meta(file('FILE', 'the map: an .osm.pbf or GeoJSON file, or its URL')),
+  osm: location.optional().meta(file('FILE', 'the map: an .osm.pbf or GeoJSON file, or its URL')),
+  ...crawlingSettings,
   bbox: box.optional().meta(meta('W,S,E,N', 'narrow the region to a box')),
   area: location.optional().meta(file('FILE', 'narrow the region to a GeoJSON or .poly outline')),
   grid: z
@@ -73,6 +73,7 @@ export type Settings = z.output<typeof settingsSchema>;
 export type Options = Partial<Omit<Settings, 'bbox'>> & { bbox?: string | number[] };
 
 const EXCLUSIVE = [
+  ['osm', 'overpass'],
   ['grid', 'points'],
   ['model', 'retrain'],
 ] as const;
@@ -107,5 +108,6 @@ export function parseSettings(options: Record<string, unknown>): Settings {
       throw new InputError(`Give ${flagOf(one)} or ${flagOf(other)}, not both.`);
     }
   }
+  checkSource(parsed.data);
   return parsed.data;
 }

@@ -11,6 +11,15 @@ function withSecrets(location: string): string {
   });
 }
 
+/** A server may echo what it was sent. */
+export function withoutSecrets(text: string): string {
+  for (const [name, secret] of Object.entries(process.env)) {
+    if (!name.startsWith('ESLE_SECRET_') || !secret) continue;
+    for (const spelling of [secret, encodeURIComponent(secret)]) text = text.replaceAll(spelling, '…');
+  }
+  return text;
+}
+
 /** Sends a request, following redirects. No error it raises holds a secret. */
 export async function request(location: string, init: RequestInit = {}): Promise<Response> {
   const url = URL.parse(withSecrets(location));
@@ -27,7 +36,7 @@ export async function request(location: string, init: RequestInit = {}): Promise
   } catch (error) {
     const { cause = error } = error as Error;
     if (codeOf(cause) === 'ENOTFOUND') throw new InputError('there is no such host.');
-    throw new Error(`No answer from ${location}: ${codeOf(cause) ?? messageOf(cause)}`);
+    throw new Error(`No answer from ${location}: ${codeOf(cause) ?? withoutSecrets(messageOf(cause))}`);
   }
 }
 

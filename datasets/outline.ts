@@ -2,8 +2,8 @@
 import { readFile, stat } from 'node:fs/promises';
 import { InputError } from '../core/errors.js';
 import type { Area } from '../core/map/area.js';
-import { toDegrees } from '../core/map/box.js';
-import { boundsOf, oriented, type Path } from '../core/map/geometry.js';
+import { boxAround, toDegrees, UNITS_PER_DEGREE } from '../core/map/box.js';
+import { boundsOf, oriented, type Path, signedArea } from '../core/map/geometry.js';
 import { eachFeature, geometriesOf } from './geojson.js';
 import { headOf, startsLikeJson } from './inputs.js';
 
@@ -30,6 +30,20 @@ export function parsePoly(text: string): Path[] {
   return rings;
 }
 
+/** An outline across the antimeridian, whether cut there or not, is made to run on past 180°. */
+function areaOf(rings: Path[]): Area {
+  const corners = rings
+    .map((ring) => toDegrees(boundsOf([ring])))
+    .flatMap(({ west, east }) => [west, east].map((lon) => ({ lat: 0, lon })));
+  const eastward = (value: number, i: number): number =>
+    i % 2 === 0 && value < 0 ? value + 360 * UNITS_PER_DEGREE : value;
+  const joined =
+    boxAround(corners).east > 180
+      ? rings.map((ring) => oriented(Array.from(ring, eastward), signedArea(ring) < 0))
+      : rings;
+  return { box: toDegrees(boundsOf(joined)), rings: joined };
+}
+
 export async function readOutline(file: string): Promise<Area> {
   if ((await stat(file)).size > MAX_BYTES)
     throw new InputError('an outline may have at most 256 MiB.');
@@ -43,5 +57,5 @@ export async function readOutline(file: string): Promise<Area> {
   } else rings = parsePoly(await readFile(file, 'utf8'));
   if (rings.length === 0)
     throw new InputError('it holds no polygon. Give GeoJSON or a .poly file.');
-  return { box: toDegrees(boundsOf(rings)), rings };
+  return areaOf(rings);
 }

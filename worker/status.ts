@@ -1,21 +1,62 @@
-import { defaultPayloadConverter, type WorkflowHandle } from '@temporalio/client';
+import {
+  type Client,
+  defaultPayloadConverter,
+  type WorkflowClient,
+  type WorkflowHandle,
+} from '@temporalio/client';
+import type { Queue } from '../activities/index.js';
 import type { Advance } from '../activities/types.js';
+import type { CrawlProgress } from '../workflows/crawling/progress.js';
 import type { ProgressMemo, Stage } from '../workflows/stages.js';
+import { WORKFLOW_QUEUE } from './jobs.js';
 
 export interface RunStatus extends Partial<Advance> {
   /** Temporal's word for it: RUNNING, COMPLETED, FAILED, … */
   state: string;
+  isPaused: boolean;
   stages: Stage[];
   stage?: string;
+  /** How much of `done` an earlier run did. */
+  doneBefore?: number;
   retries: number;
-  /** Why the activities that are being retried last failed. */
+  /** Why the work that is being retried last failed. */
   failures: string[];
+  /** The blocks that have used up their attempts. */
+  failedBlocks: CrawlProgress['failed'];
+  /** A sleep on a durable timer, until an ISO time. */
+  waiting?: { until: string; reason: string };
+  /** The task queues that the run needs a worker on now. */
+  queues: Queue[];
+}
+
+/** A worker's long poll lasts about a minute, and Temporal lists a dead one for five. */
+const POLLER_FRESH_SECONDS = 75;
+
+async function crawlOf(
+  client: WorkflowClient,
+  child: string,
+  runId: string,
+): Promise<Partial<RunStatus> | undefined> {
+  const found = await client
+    .getHandle(child)
+    .describe()
+    .catch(() => undefined);
+  const progress = found?.memo?.progress as CrawlProgress | undefined;
+  if (!progress || found?.parentExecution?.runId !== runId) return undefined;
+  const { done, total, doneBefore, retries, lastSetback, failed, waiting } = progress;
+  return {
+    ...{ done, total, doneBefore, retries, unit: 'blocks' },
+    failures: lastSetback ? [lastSetback] : [],
+    failedBlocks: failed,
+    waiting: waiting && { ...waiting, until: new Date(waiting.until).toISOString() },
+    queues: [WORKFLOW_QUEUE, 'crawl'],
+  };
 }
 
 /** Asks only the server, so it answers when no worker is running. */
 export async function statusOf(handle: WorkflowHandle): Promise<RunStatus> {
-  const { status, memo, raw } = await handle.describe();
-  const { stages = [] } = (memo ?? {}) as ProgressMemo;
+  const { status, memo, raw, runId } = await handle.describe();
+  const { stages = [], isPaused = false } = (memo ?? {}) as ProgressMemo;
   const stage = stages.at(-1);
   const pending = raw.pendingActivities ?? [];
   const heartbeat = pending
@@ -24,12 +65,38 @@ export async function statusOf(handle: WorkflowHandle): Promise<RunStatus> {
   const advance = stage?.total
     ? { done: stage.done, total: stage.total, unit: 'shards' }
     : heartbeat && defaultPayloadConverter.fromPayload<Advance | undefined>(heartbeat);
+  const queues = pending.flatMap(({ activityOptions }) => activityOptions?.taskQueue?.name ?? []);
   return {
     state: status.name,
+    isPaused,
     stages,
     stage: stage?.name,
     ...advance,
     retries: pending.reduce((total, { attempt }) => total + (attempt ?? 1) - 1, 0),
     failures: [...new Set(pending.flatMap(({ lastFailure }) => lastFailure?.message ?? []))],
+    failedBlocks: [],
+    queues: [...new Set([WORKFLOW_QUEUE, ...(queues as Queue[])])],
+    ...(stage?.child && (await crawlOf(handle.client, stage.child, runId))),
   };
+}
+
+/** Those of the queues that no worker has polled lately. */
+export async function unpolled(client: Client, queues: Queue[]): Promise<Queue[]> {
+  const { namespace } = client.options;
+  const ACTIVITY_QUEUE = 2;
+  const idle = await Promise.all(
+    queues.map(async (name) => {
+      const { pollers } = await client.workflowService.describeTaskQueue({
+        namespace,
+        taskQueue: { name },
+        taskQueueType: ACTIVITY_QUEUE,
+      });
+      const isPolled = pollers.some(
+        ({ lastAccessTime }) =>
+          Date.now() / 1000 - Number(lastAccessTime?.seconds) < POLLER_FRESH_SECONDS,
+      );
+      return isPolled ? [] : [name];
+    }),
+  );
+  return idle.flat();
 }

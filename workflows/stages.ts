@@ -1,4 +1,4 @@
-import { setCurrentDetails, upsertMemo } from '@temporalio/workflow';
+import { condition, defineSignal, setCurrentDetails, setHandler, upsertMemo } from '@temporalio/workflow';
 
 export interface Stage {
   name: string;
@@ -7,18 +7,34 @@ export interface Stage {
   /** In shards, for a stage that fans out. Other stages report through heartbeats. */
   done?: number;
   total?: number;
+  /** The workflow that does the stage, and keeps its progress. */
+  child?: string;
 }
 
 /** Kept in the workflow's memo, which can be read when no worker is running. */
 export interface ProgressMemo {
   stages?: Stage[];
+  isPaused?: boolean;
 }
+
+export const setPaused = defineSignal<[boolean]>('setPaused');
 
 const BATCHES_IN_FLIGHT = 64;
 
 /** Runs a workflow's stages, and shows where it stands to `esle status` and the Temporal UI. */
 export class Stages {
   private readonly stages: Stage[] = [];
+  isPaused = false;
+  /** Told whenever the run is paused or resumed. */
+  onPause?: (isPaused: boolean) => void;
+
+  constructor() {
+    setHandler(setPaused, (isPaused) => {
+      this.isPaused = isPaused;
+      this.onPause?.(isPaused);
+      this.show();
+    });
+  }
 
   get seconds(): Record<string, number> {
     return Object.fromEntries(
@@ -27,6 +43,7 @@ export class Stages {
   }
 
   async run<T>(name: string, work: (stage: Stage) => Promise<T>, total?: number): Promise<T> {
+    await this.untilResumed();
     const stage: Stage = { name, startedAt: Date.now(), ...(total && { done: 0, total }) };
     this.stages.push(stage);
     this.show();
@@ -47,6 +64,7 @@ export class Stages {
       const waiting = batches.entries();
       const lane = async (): Promise<void> => {
         for (const [index, { shards }] of waiting) {
+          await this.untilResumed();
           results[index] = await work(index, `${name} batch ${index + 1} of ${batches.length}`);
           stage.done = (stage.done ?? 0) + shards;
           this.show();
@@ -58,12 +76,16 @@ export class Stages {
     return this.run(name, workThrough, total);
   }
 
-  private show(): void {
-    upsertMemo({ stages: this.stages } satisfies ProgressMemo);
-    const lines = this.stages.map(({ name, seconds, done, total }) => {
-      const running = total ? `${done} of ${total} shards` : 'running';
+  private untilResumed(): Promise<void> {
+    return condition(() => !this.isPaused);
+  }
+
+  show(): void {
+    upsertMemo({ stages: this.stages, isPaused: this.isPaused } satisfies ProgressMemo);
+    const lines = this.stages.map(({ name, seconds, done, total, child }) => {
+      const running = total ? `${done} of ${total} shards` : `running${child ? ` in ${child}` : ''}`;
       return `- **${name}**: ${seconds === undefined ? running : `done in ${seconds.toFixed(1)} s`}`;
     });
-    setCurrentDetails(lines.join('\n'));
+    setCurrentDetails([...lines, ...(this.isPaused ? ['- **paused**'] : [])].join('\n'));
   }
 }

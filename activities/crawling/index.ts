@@ -1,3 +1,25 @@
-import type { Runners } from '../runners.js';
+import { durable, type Runners } from '../runners.js';
+import { readPage } from './agenda.js';
+import { fetchBlock } from './fetch.js';
+import { cutReplies, listBlocks, type OverpassOrder } from './overpass.js';
 
-export const crawlingActivities = (_: Runners) => ({ crawl: {}, cpu: {}, gpu: {} });
+export function crawlingActivities({ threads }: Runners) {
+  const survey = (order: OverpassOrder, signal: AbortSignal) =>
+    threads.of('crawling', signal).surveyServer(order);
+  return {
+    crawl: {
+      listBlocks: durable(async (order: OverpassOrder, signal) =>
+        listBlocks(order, await survey(order, signal)),
+      ),
+      readPage: durable(readPage),
+      fetchBlock: durable((input: Parameters<typeof fetchBlock>[0], signal) =>
+        fetchBlock(input, threads.of('osm', signal), signal),
+      ),
+      cutReplies: durable(async (order: OverpassOrder, signal, report) =>
+        cutReplies(order, await survey(order, signal), threads.of('osm', signal), report),
+      ),
+    },
+    cpu: {},
+    gpu: {},
+  };
+}

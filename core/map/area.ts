@@ -1,4 +1,4 @@
-import { type Box, holds, intersection, type LatLon, toUnits } from './box.js';
+import { type Box, facing, holds, intersection, type LatLon, toUnits } from './box.js';
 import { encloses, type Path, touches, trimmed, vertexAt } from './geometry.js';
 
 /** A box, narrowed to the inside of `rings` when there are any. */
@@ -8,7 +8,7 @@ export interface Area {
 }
 
 export function areaHolds({ box, rings }: Area, point: LatLon): boolean {
-  return holds(box, point) && (!rings || encloses(rings, ...vertexAt(point)));
+  return holds(box, point) && (!rings || encloses(rings, ...vertexAt(facing(box, point))));
 }
 
 /** The part of the area inside the box, with only the vertices that matter there. */

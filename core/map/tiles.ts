@@ -4,16 +4,17 @@ import { type Box, grow, type LatLon, WINDOW_METRES, WORLD } from './box.js';
 export type Tile = number;
 
 export const TILES_PER_DEGREE = 20;
-const COLUMNS = 360 * TILES_PER_DEGREE;
+export const COLUMNS = 360 * TILES_PER_DEGREE;
 
-export const tileAt = (column: number, row: number): Tile => row * COLUMNS + column;
-export const columnOf = (lon: number): number =>
-  Math.min(COLUMNS - 1, Math.max(0, Math.floor((lon + 180) * TILES_PER_DEGREE)));
+/** Columns go round the globe: the one before the first is the last. */
+export const tileAt = (column: number, row: number): Tile =>
+  row * COLUMNS + ((column + COLUMNS) % COLUMNS);
+const columnOf = (lon: number): number => Math.floor((lon + 180) * TILES_PER_DEGREE);
 export const rowOf = (lat: number): number =>
   Math.floor((Math.min(WORLD.north, Math.max(WORLD.south, lat)) + 90) * TILES_PER_DEGREE);
 
 export function tileOf({ lat, lon }: LatLon): Tile {
-  return tileAt(columnOf(lon), rowOf(lat));
+  return tileAt(Math.min(COLUMNS - 1, columnOf(lon)), rowOf(lat));
 }
 
 export function tileBox(tile: Tile): Box {
@@ -35,7 +36,7 @@ export function shardBox(tile: Tile): Box {
   return grow(tileBox(tile), SHARD_MARGIN_METRES);
 }
 
-/** A rectangle of tiles; the last column and row are included. */
+/** A rectangle of tiles; the last column and row are included. It may run past either end. */
 export interface TileRange {
   firstColumn: number;
   lastColumn: number;
@@ -46,7 +47,7 @@ export interface TileRange {
 export function rangeOver(box: Box): TileRange {
   return {
     firstColumn: columnOf(box.west),
-    lastColumn: columnOf(box.east),
+    lastColumn: Math.min(columnOf(box.east), columnOf(box.west) + COLUMNS - 1),
     firstRow: rowOf(box.south),
     lastRow: rowOf(box.north),
   };

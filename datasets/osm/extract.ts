@@ -66,7 +66,7 @@ function intoRuns(blobs: Blob[]): Blob[][] {
 }
 
 /** Runs the tasks side by side while progress moves from one share to another. */
-async function inParallel<Input, Output>(
+export async function inParallel<Input, Output>(
   inputs: Input[],
   task: (input: Input) => Promise<Output>,
   { onProgress }: Cutter,
@@ -131,8 +131,15 @@ export async function cutExtract(
   cutter: Cutter,
 ): Promise<Cut> {
   const yields = await harvest(extract, job, cutter);
-  const { scratch } = job;
-  const tiles = tilesIn(job.tiles);
+  return sealYields(yields, { store, scratch: job.scratch, tiles: tilesIn(job.tiles) }, cutter);
+}
+
+/** Turns what any source yielded into a shard for each of the tiles. */
+export async function sealYields(
+  yields: Yield[],
+  { store, scratch, tiles }: { store: string; scratch: string; tiles: Tile[] },
+  cutter: Cutter,
+): Promise<Cut> {
   const coastlines = yields.flatMap(({ coastlines }) => coastlines);
   const offshore = new Set(await cutter.threads.findOffshore({ scratch, coastlines, tiles }));
 

@@ -1,11 +1,12 @@
 /** Where every source sends its elements: into shards, or into the list of ports. */
 import { serialize } from 'node:v8';
 import { type Box, centreOf, toDegrees, union, UNITS_PER_DEGREE } from '../../core/map/box.js';
-import { boundsOf, type Geometry } from '../../core/map/geometry.js';
+import { boundsOf, type Geometry, isRing, oriented, type Path } from '../../core/map/geometry.js';
+import { assembleArea } from '../../core/map/rings.js';
 import { Sharder } from '../../core/map/sharding.js';
 import { type TileRange, TILES_PER_DEGREE } from '../../core/map/tiles.js';
 import type { Port } from '../../core/siting/ports.js';
-import type { Tag } from './selection.js';
+import type { Selection, Tag } from './selection.js';
 import type { Shelf } from './shelf.js';
 
 /** One pass over one file. */
@@ -36,6 +37,12 @@ export interface Yield {
   extent?: Box;
 }
 
+/** A way of a multipolygon, in one stretch unless the source lacks some of it. */
+export interface MemberWay {
+  stretches: Path[];
+  isInner: boolean;
+}
+
 const TILE_UNITS = UNITS_PER_DEGREE / TILES_PER_DEGREE;
 const FEATURES_IN_MEMORY = 250_000;
 
@@ -46,9 +53,41 @@ export class Harvest {
   private held = 0;
 
   constructor(
-    private readonly job: Job,
+    private readonly job: Pick<Job, 'tiles'>,
     private readonly shelf: Shelf,
   ) {}
+
+  /** Takes the way's unbroken stretches, and gives back its line if it has one. */
+  addWay(selection: Selection, parts: Path[], nodes: number): Geometry | undefined {
+    if (parts.length === 0) {
+      this.tally.skipped++;
+      return undefined;
+    }
+    const line: Geometry = { shape: 'line', parts };
+    const isWhole = parts[0].length === 2 * nodes;
+    if (!isWhole) this.tally.incomplete++;
+    if (selection.isCoastline) this.addCoastline(line);
+    if (isWhole && selection.areaTags && isRing(parts[0])) {
+      this.addFeature(selection.areaTags, { shape: 'area', parts: [oriented(parts[0], false)] });
+      this.addFeature(selection.loopTags, line);
+    } else this.addFeature(selection.tags, line);
+    return line;
+  }
+
+  addMultipolygon({ tags }: Selection, ways: MemberWay[]): Geometry | undefined {
+    const members = ways.flatMap(({ stretches, isInner }) =>
+      stretches.map((path) => ({ path, isInner })),
+    );
+    if (members.length === 0) {
+      this.tally.skipped++;
+      return undefined;
+    }
+    const isComplete = ways.every(({ stretches }) => stretches.length === 1);
+    const geometry = assembleArea(members, isComplete);
+    if (!isComplete || geometry.shape !== 'area') this.tally.incomplete++;
+    this.addFeature(tags, geometry);
+    return geometry;
+  }
 
   addFeature(tags: string | undefined, geometry: Geometry): void {
     if (tags === undefined) return;

@@ -3,7 +3,7 @@ import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { inflateSync } from 'node:zlib';
 import { PbfReader } from 'pbf';
 import { InputError, messageOf } from '../../core/errors.js';
-import type { Box } from '../../core/map/box.js';
+import { type Box, unwrapped } from '../../core/map/box.js';
 
 export interface Blob {
   offset: number;
@@ -138,7 +138,6 @@ function parseBox(reader: PbfReader): Box | undefined {
   const degrees: number[] = [];
   for (let field; (field = reader.nextField());) degrees[field] = reader.readSVarint() / 1e9;
   const [, west, east, north, south] = degrees;
-  return west < east && south < north && east - west < 359
-    ? { west, south, east, north }
-    : undefined;
+  const box = unwrapped({ west, south, east, north });
+  return box.west < box.east && south < north && east - west < 359 ? box : undefined;
 }

@@ -1,8 +1,7 @@
 /** The three passes over an .osm.pbf. Each call takes a run of blobs, so threads share the file. */
 import { getOrAdd } from '../../core/collections.js';
 import type { ElementType } from '../../core/map/classes.js';
-import { type Geometry, isRing, oriented, type Path } from '../../core/map/geometry.js';
-import { assembleArea, type Member } from '../../core/map/rings.js';
+import type { Geometry, Path } from '../../core/map/geometry.js';
 import { Harvest, type Job, type Yield } from './harvest.js';
 import { keyOf, NodeReader, NodeWriter } from './node-pages.js';
 import { Block, type Element } from './pbf-block.js';
@@ -135,24 +134,8 @@ export function readWays(pass: Pass & { pages: Slots; memberKeys: Float64Array }
 
       const parts = trace(way.nodeIds, nodes);
       if (isMember) for (const path of parts) shelf.put(members, key, Int32Array.from(path));
-      if (!selection) return;
-      if (parts.length === 0) {
-        harvest.tally.skipped++;
-        return;
-      }
-
-      const line: Geometry = { shape: 'line', parts };
-      const isWhole = parts[0].length === 2 * way.nodeIds.length;
-      if (!isWhole) harvest.tally.incomplete++;
-      if (selection.isPort) harvest.addPort(`way/${way.id}`, block.tagsOf(way).name, line);
-      if (selection.isCoastline) harvest.addCoastline(line);
-      if (isWhole && selection.areaTags && isRing(parts[0])) {
-        harvest.addFeature(selection.areaTags, {
-          shape: 'area',
-          parts: [oriented(parts[0], false)],
-        });
-        harvest.addFeature(selection.loopTags, line);
-      } else harvest.addFeature(selection.tags, line);
+      const line = selection && harvest.addWay(selection, parts, way.nodeIds.length);
+      if (line && selection.isPort) harvest.addPort(`way/${way.id}`, block.tagsOf(way).name, line);
     });
   });
   return { ...harvest.finish(), members };
@@ -180,21 +163,13 @@ export function readRelations(pass: Pass & { members: Slots }): Yield {
 
       // A way that is listed twice would otherwise enclose itself.
       const roles = new Map(relation.ways.map(({ id, role }) => [id, role]));
-      const ways = [...roles].map(([id, role]): Member[] =>
-        pathsOf(id).map((path) => ({ path, isInner: role === 'inner' })),
+      const geometry = harvest.addMultipolygon(
+        selection,
+        [...roles].map(([id, role]) => ({ stretches: pathsOf(id), isInner: role === 'inner' })),
       );
-      const members = ways.flat();
-      if (members.length === 0) {
-        harvest.tally.skipped++;
-        return;
-      }
-      const isComplete = ways.every((stretches) => stretches.length === 1);
-      const geometry = assembleArea(members, isComplete);
-      if (!isComplete || geometry.shape !== 'area') harvest.tally.incomplete++;
-      if (selection.isPort) {
+      if (geometry && selection.isPort) {
         harvest.addPort(`relation/${relation.id}`, block.tagsOf(relation).name, geometry);
       }
-      harvest.addFeature(selection.tags, geometry);
     });
   });
   return harvest.finish();

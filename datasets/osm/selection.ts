@@ -1,5 +1,6 @@
 /** Decides from an element's tags what of it is kept. */
 import { type ElementType, KEYS, kindsTagged, type Tags } from '../../core/map/classes.js';
+import { OSM_TAG_PREFIX } from '../../core/settings.js';
 
 export interface Tag {
   key: string;
@@ -18,6 +19,12 @@ export interface Selection {
 
 /** What siting predicts. An element with this tag, or the user's port tag, is dropped whole. */
 const BIKE_SHARE: Tag = { key: 'amenity', value: 'bicycle_rental' };
+
+export function portTagOf(ports?: string): Tag | undefined {
+  if (!ports?.startsWith(OSM_TAG_PREFIX)) return undefined;
+  const [key, ...value] = ports.slice(OSM_TAG_PREFIX.length).split('=');
+  return { key, value: value.join('=') };
+}
 
 function carries(tags: Tags, { key, value }: Tag): boolean {
   if (!Object.hasOwn(tags, key)) return false;

@@ -1,10 +1,46 @@
+import { setHandler, startChild, workflowInfo } from '@temporalio/workflow';
+import type { Agenda } from '../../activities/crawling/agenda.js';
 import type { Crawl, Inputs } from '../../activities/types.js';
 import type { Settings } from '../../core/settings.js';
 import { on } from '../queues.js';
-import type { Stages } from '../stages.js';
+import { setPaused, type Stages } from '../stages.js';
+import { fetchBlocks, retryFailed } from './blocks.js';
 
-export function crawlMap(stages: Stages, settings: Settings, inputs: Inputs): Promise<Crawl> {
-  return stages.run('crawl', () =>
-    on('crawl', 'Cut the map into shards').crawl({ settings, inputs }),
-  );
+/** A crawl may last for days, so it runs in a child, to which the run passes its signals on. */
+function work(stages: Stages, name: string, agenda: Agenda): Promise<void> {
+  const workflowId = `${workflowInfo().workflowId}-${name}`;
+  return stages.run(name, async (stage) => {
+    stage.child = workflowId;
+    stages.show();
+    const child = await startChild(fetchBlocks, {
+      workflowId,
+      args: [agenda],
+      staticSummary: `blocks from ${agenda.policy.endpoint}`,
+    });
+    // The child may have ended by the time a signal reaches it.
+    const ignore = (): void => undefined;
+    setHandler(retryFailed, () => void child.signal(retryFailed).catch(ignore));
+    stages.onPause = (isPaused): void => void child.signal(setPaused, isPaused).catch(ignore);
+    if (stages.isPaused) stages.onPause(true);
+    await child.result();
+    stages.onPause = undefined;
+  });
+}
+
+function isScheduled(): boolean {
+  return workflowInfo()
+    .typedSearchAttributes.getAll()
+    .some(({ key }) => key.name === 'TemporalScheduledById');
+}
+
+export async function crawlMap(stages: Stages, settings: Settings, inputs: Inputs): Promise<Crawl> {
+  const { overpass } = settings;
+  if (!overpass) {
+    return stages.run('crawl', () =>
+      on('crawl', 'Cut the map into shards').crawl({ settings, inputs }),
+    );
+  }
+  const order = { settings, inputs, url: overpass, isRecurring: isScheduled() };
+  await work(stages, 'fetch', await on('crawl', 'List the blocks to fetch').listBlocks(order));
+  return stages.run('crawl', () => on('crawl', 'Cut the replies into shards').cutReplies(order));
 }

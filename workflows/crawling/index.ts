@@ -1,1 +1,2 @@
-export {};
+export { fetchBlocks } from './blocks.js';
+export { gate } from './gate.js';
