@@ -12,12 +12,17 @@ import { sitingSettings } from './settings/siting.js';
 export const DEFAULT_STORE = 'esle-store';
 
 function boxFault({ west, south, east, north }: Box): string | undefined {
-  if (Math.max(Math.abs(west), Math.abs(east)) > 180 || south < WORLD.south || north > WORLD.north) {
+  if (
+    Math.max(Math.abs(west), Math.abs(east)) > 180 ||
+    south < WORLD.south ||
+    north > WORLD.north
+  ) {
     return 'longitudes must lie within ±180 and latitudes within ±85; the order is W,S,E,N';
   }
   if (south >= north)
     return `the box is inverted: south (${south}) must be less than north (${north})`;
-  if (west >= unwrapped({ west, south, east, north }).east) return `the box is inverted: west (${west}) must be less than east (${east})`;
+  if (west >= unwrapped({ west, south, east, north }).east)
+    return `the box is inverted: west (${west}) must be less than east (${east})`;
   return undefined;
 }
 
@@ -83,7 +88,7 @@ export const flagOf = (key: string): string =>
 
 export const OSM_TAG_PREFIX = 'osm:';
 
-function nameAfter(source: unknown): string {
+export function nameAfter(source: unknown): string {
   const base = typeof source === 'string' ? source.split(/[?#]/)[0].split('/').at(-1) : undefined;
   const name = base
     ?.replace(/\..*/, '')
