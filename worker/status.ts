@@ -4,6 +4,7 @@ import {
   type WorkflowClient,
   type WorkflowHandle,
 } from '@temporalio/client';
+import proto from '@temporalio/proto';
 import type { Queue } from '../activities/index.js';
 import type { Advance } from '../activities/types.js';
 import type { CrawlProgress } from '../workflows/crawling/progress.js';
@@ -83,13 +84,12 @@ export async function statusOf(handle: WorkflowHandle): Promise<RunStatus> {
 /** Those of the queues that no worker has polled lately. */
 export async function unpolled(client: Client, queues: Queue[]): Promise<Queue[]> {
   const { namespace } = client.options;
-  const ACTIVITY_QUEUE = 2;
   const idle = await Promise.all(
     queues.map(async (name) => {
       const { pollers } = await client.workflowService.describeTaskQueue({
         namespace,
         taskQueue: { name },
-        taskQueueType: ACTIVITY_QUEUE,
+        taskQueueType: proto.temporal.api.enums.v1.TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY,
       });
       const isPolled = pollers.some(
         ({ lastAccessTime }) =>

@@ -87,7 +87,7 @@ export async function cutReplies(
       cutter,
       [0, 0.7],
     );
-    return storeCut(store, await sealYields(yields, { ...job, tiles }, cutter), portTag);
+    return await storeCut(store, await sealYields(yields, { ...job, tiles }, cutter), portTag);
   });
 
   const { finishedAt = Date.now(), lacksAreas } = (await ledger.openCrawl()) ?? {};
