@@ -12,15 +12,22 @@ export interface ModelOrder {
 }
 
 export type ModelChoice =
-  | { kept: Model; /** What the region's current snapshot embedded with it. */ earlier?: Pieces }
+  | {
+      kept: Model;
+      /** What the region's current snapshot embedded with it. */
+      earlier?: Pieces;
+      /** What to train if it has drifted. A borrowed model has none. */
+      successor?: ModelOrder;
+    }
   | { order: ModelOrder };
 
 /** A region keeps its model, so that its vectors stay comparable, until the user asks for another. */
 export async function chooseModel({ settings }: Run): Promise<ModelChoice> {
   const store = await openStore(settings.store);
   const current = await currentManifest(store, settings.name);
-  const keep = (kept: Model): ModelChoice => ({
+  const keep = (kept: Model, successor?: ModelOrder): ModelChoice => ({
     kept,
+    successor,
     earlier: current?.model?.id === kept.id ? current.pieces : undefined,
   });
 
@@ -39,5 +46,6 @@ export async function chooseModel({ settings }: Run): Promise<ModelChoice> {
   const model = current?.model;
   if (!model || !isDeepStrictEqual(model.recipe, recipe))
     return { order: { recipe, generation: 0 } };
-  return settings.retrain ? { order: { recipe, generation: model.generation + 1 } } : keep(model);
+  const successor = { recipe, generation: model.generation + 1 };
+  return settings.retrain ? { order: successor } : keep(model, successor);
 }

@@ -5,23 +5,29 @@ import { withRole } from '../core/map/pieces.js';
 import { tileBox } from '../core/map/tiles.js';
 import { type Metric, metricColumns } from '../core/metrics.js';
 import { doubles, integers, type Part, putTable, texts } from '../core/store/arrow.js';
-import { checkGates } from '../core/store/gates.js';
+import { checkQuality, checkWhole, comparable } from '../core/store/gates.js';
 import {
+  currentManifest,
   DRAFT,
   FORMAT_VERSION,
   makeCurrent,
   type Manifest,
   ODBL_NOTICE,
+  type Vitals,
   writeManifest,
 } from '../core/store/manifest.js';
-import { checksumOf, getJsonObject } from '../core/store/objects.js';
+import { checksumOf, getJsonObject, keysIn } from '../core/store/objects.js';
+import { Snapshot } from '../core/store/snapshot.js';
 import { openStore, type Store } from '../core/store/store.js';
-import type { Crawl, Pieces, Run } from './types.js';
+import { writeParquet } from './operations/parquet.js';
+import type { Crawl, Inputs, Pieces, Run } from './types.js';
 
 /** All that a run has made so far. */
 export interface Results extends Run {
   id: string;
+  inputs: Inputs;
   crawl: Crawl;
+  vitals: Vitals;
   pieces?: Pieces;
   model?: Model;
   /** The tables that are not split by shard. */
@@ -93,6 +99,7 @@ async function describe(store: Store, results: Results): Promise<Manifest> {
     notes,
     stageSeconds,
     pieces: results.pieces,
+    read: keysIn([results.inputs, crawl]),
     tables: Object.fromEntries(
       tables.map(({ name, parts }) => [
         name,
@@ -102,14 +109,29 @@ async function describe(store: Store, results: Results): Promise<Manifest> {
   };
 }
 
+async function release(store: Store, manifest: Manifest, now: Vitals): Promise<void> {
+  const { region, model, settings } = manifest;
+  const previous = await currentManifest(store, region);
+  const before = comparable(previous, now.scope);
+  const snapshot = new Snapshot(store, manifest);
+  await checkWhole(snapshot);
+  if (!settings.force) checkQuality(before, now, settings.maxQualityDrop);
+
+  const inherited = previous?.model?.id === model?.id ? before?.firstQuality : undefined;
+  await writeParquet(snapshot);
+  await writeManifest(store, {
+    ...manifest,
+    vitals: { ...now, firstQuality: inherited ?? now.quality },
+  });
+  await makeCurrent(store, manifest);
+}
+
 /** Writes the manifest and, if the run is whole and passes the gates, makes it current. */
 export async function publish(results: Results): Promise<Publication> {
   const store = await openStore(results.settings.store);
   const manifest = await describe(store, results);
   const isDraft = manifest.id === DRAFT;
-  if (!isDraft) await checkGates(store, manifest);
-  await writeManifest(store, manifest);
-  if (!isDraft) await makeCurrent(store, manifest);
+  await (isDraft ? writeManifest(store, manifest) : release(store, manifest, results.vitals));
   return {
     region: manifest.region,
     snapshot: isDraft ? undefined : manifest.id,

@@ -41,7 +41,7 @@ export function withSettings(target: Command): Command {
   return target;
 }
 
-type Action = (...args: never[]) => Promise<void>;
+type Action = (...args: never[]) => void | Promise<void>;
 
 /** An action whose code loads only when it runs. */
 export const lazily =

@@ -24,6 +24,7 @@ await chmod(built('cli/main.js'), 0o755);
 // Written last: bootstrap.js takes its age for the build's.
 const { code } = await bundleWorkflowCode({
   workflowsPath: built('workflows/index.js'),
+  workflowInterceptorModules: [built('workflows/operations/interceptors.js')],
   logger: new DefaultLogger('WARN'),
 });
 await writeFile(built('workflow-bundle.js'), code);

@@ -1,7 +1,10 @@
 import { Client, Connection } from '@temporalio/client';
 import { type ClientConnectConfig, loadClientConnectConfig } from '@temporalio/envconfig';
+import proto from '@temporalio/proto';
 import { messageOf, SetupError } from '../core/errors.js';
 import { holdDevServer } from '../infra/dev-server.js';
+
+export const HISTORY_DAYS = 30;
 
 /** The Temporal service that runs a store's workflows. */
 export interface Cluster extends AsyncDisposable {
@@ -31,8 +34,20 @@ export async function connectToCluster(store: string): Promise<Cluster> {
       `Cannot reach Temporal at ${config.connectionOptions.address}: ${messageOf(error)}`,
     );
   });
+  const client = new Client({ connection, namespace: config.namespace });
+  if (local) {
+    // The dev server has no flag for this, and would forget a run after a day.
+    await client.workflowService.updateNamespace({
+      namespace: client.options.namespace,
+      config: {
+        workflowExecutionRetentionTtl: proto.google.protobuf.Duration.fromObject({
+          seconds: HISTORY_DAYS * 86_400,
+        }),
+      },
+    });
+  }
   return {
-    client: new Client({ connection, namespace: config.namespace }),
+    client,
     config,
     isLocal: local !== undefined,
     ui: local?.ui ?? process.env.ESLE_TEMPORAL_UI,

@@ -2,14 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { WorkflowHandle } from '@temporalio/client';
 import { installTensorFlow } from '../infra/tensorflow.js';
 import { connectToCluster } from './cluster.js';
-import {
-  type Job,
-  linkTo,
-  outcomeOf,
-  type ResultOf,
-  startOrAttach,
-  type WorkflowName,
-} from './jobs.js';
+import { queuesToServe } from './fleet.js';
+import { type Job, linkTo, outcomeOf, type ResultOf, submit, type WorkflowName } from './jobs.js';
 import { type RunStatus, statusOf } from './status.js';
 
 export interface Watcher {
@@ -33,18 +27,20 @@ async function watch(
   }
 }
 
-/** Starts the job or attaches to it, works on it in this process, and returns when it ends. */
+/** Starts the job or attaches to it, works on it unless a fleet does, and returns when it ends. */
 export async function runToEnd<Name extends WorkflowName>(
   job: Job<Name>,
   watcher: Watcher = {},
 ): Promise<ResultOf<Name>> {
-  if (job.needsTensorFlow) await installTensorFlow();
   const loading = import('./workers.js');
   await using cluster = await connectToCluster(job.settings.store);
-  const { handle, isAttached } = await startOrAttach(cluster.client, job);
+  const queues = await queuesToServe(cluster);
+  if (job.needsTensorFlow && queues.includes('gpu')) await installTensorFlow();
+  const { handle, isAttached } = await submit(cluster, job);
   watcher.onStart?.({ link: linkTo(cluster, handle), workflowId: handle.workflowId, isAttached });
 
-  await using workers = await (await loading).startWorkers(cluster);
+  await using workers =
+    queues.length > 0 ? await (await loading).startWorkers(cluster, { queues }) : undefined;
   const ended = new AbortController();
   const signal = AbortSignal.any([ended.signal, watcher.signal ?? ended.signal]);
   const stopped = (cause: string) => (): never => {
@@ -55,7 +51,7 @@ export async function runToEnd<Name extends WorkflowName>(
       // A long poll still open when the connection closes would be retried, and throw from a timer.
       cluster.client.withAbortSignal(signal, () => outcomeOf<ResultOf<Name>>(handle)),
       watch(handle, watcher, signal),
-      workers.running.then(stopped('The workers stopped.')),
+      ...(workers ? [workers.running.then(stopped('The workers stopped.'))] : []),
       cluster.lost.then(stopped('The local Temporal server stopped.')),
     ]);
   } finally {

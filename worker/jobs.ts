@@ -15,11 +15,12 @@ import { flagOf, type Settings } from '../core/settings.js';
 import { sha256 } from '../core/store/objects.js';
 import type * as workflows from '../workflows/index.js';
 import type { Cluster } from './cluster.js';
+import { withUploads } from './uploads.js';
 
 export const WORKFLOW_QUEUE: Queue = 'cpu';
 
 type Workflows = typeof workflows;
-export type WorkflowName = keyof Workflows;
+export type WorkflowName = Exclude<keyof Workflows, 'scheduled'>;
 export type ResultOf<Name extends WorkflowName> = WorkflowResultType<Workflows[Name]>;
 
 /** One workflow on one region. */
@@ -53,15 +54,17 @@ export function linkTo(
   );
 }
 
-/** What starts the job, by hand or from a schedule. */
-export function startOptionsOf({ workflow, settings, title }: Job<WorkflowName>): {
+export interface StartOptions {
   workflowId: string;
   taskQueue: string;
   args: unknown[];
   memo: Record<string, unknown>;
   staticSummary: string;
   staticDetails: string;
-} {
+}
+
+/** What starts the job, by hand or from a schedule. */
+export function startOptionsOf({ workflow, settings, title }: Job<WorkflowName>): StartOptions {
   return {
     workflowId: workflowIdOf(workflow, settings),
     taskQueue: WORKFLOW_QUEUE,
@@ -80,12 +83,14 @@ function differences(a: object, b: object): string[] {
   );
 }
 
-export async function startOrAttach(
-  client: Client,
+/** Starts the job, or attaches to it if it is in progress with the same settings. */
+export async function submit(
+  { client, isLocal }: Cluster,
   job: Job<WorkflowName>,
 ): Promise<{ handle: WorkflowHandle; isAttached: boolean }> {
   const options = startOptionsOf(job);
   const { workflowId } = options;
+  if (!isLocal) options.args = [await withUploads(job.settings)];
   try {
     const { firstExecutionRunId } = await client.workflow.start<Workflow>(job.workflow, options);
     return {

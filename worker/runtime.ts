@@ -24,13 +24,14 @@ function forward({ level, message, meta = {} }: LogEntry): void {
 let isInstalled = false;
 
 /** Sends the SDK's logs to pino. The caller, not the SDK, decides what a signal means. */
-export function installRuntime(): void {
+export function installRuntime(metricsAddress?: string): void {
   if (isInstalled) return;
   isInstalled = true;
   Runtime.install({
     logger: new DefaultLogger('INFO', forward),
     shutdownSignals: [],
     telemetryOptions: {
+      metrics: metricsAddress ? { prometheus: { bindAddress: metricsAddress } } : undefined,
       logging: {
         filter: makeTelemetryFilterString({ core: 'ERROR', other: 'ERROR' }),
         forward: {},

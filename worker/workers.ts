@@ -9,19 +9,26 @@ import type { Cluster } from './cluster.js';
 import { installRuntime } from './runtime.js';
 import { WORKFLOW_QUEUE } from './jobs.js';
 
-export const QUEUES: readonly Queue[] = ['crawl', 'cpu', 'gpu'];
-
 export interface Workers extends AsyncDisposable {
   /** Rejects if a worker fails. */
   running: Promise<unknown>;
 }
 
+export interface WorkerOptions {
+  queues: readonly Queue[];
+  identity?: string;
+  /** How long disposal lets activities finish, before it hands them back to Temporal. */
+  graceSeconds?: number;
+  /** Where the SDK serves its own metrics. */
+  metricsAddress?: string;
+}
+
 /** Polls the queues from this process until disposed of. */
 export async function startWorkers(
   cluster: Cluster,
-  queues: readonly Queue[] = QUEUES,
+  { queues, identity, graceSeconds = 0, metricsAddress }: WorkerOptions,
 ): Promise<Workers> {
-  installRuntime();
+  installRuntime(metricsAddress);
   const threads = new Threads();
   const trainer = new Trainer();
   const activities = createActivities(new Runners(threads, trainer));
@@ -36,6 +43,8 @@ export async function startWorkers(
         connection,
         namespace: cluster.config.namespace,
         taskQueue: queue,
+        ...(identity && { identity }),
+        shutdownGraceTime: 1000 * graceSeconds,
         activities: activities[queue],
         maxConcurrentActivityTaskExecutions: slots[queue],
         maxHeartbeatThrottleInterval: '1 second',

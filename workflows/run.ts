@@ -1,8 +1,13 @@
 import { workflowInfo } from '@temporalio/workflow';
 import type { Publication, Results } from '../activities/publish.js';
+import type { Pieces } from '../activities/types.js';
+import type { LabelQuality } from '../core/learn/label-quality.js';
+import type { Model } from '../core/learn/model.js';
 import type { Settings } from '../core/settings.js';
 import { crawlMap } from './crawling/crawl.js';
 import { embedWindows, renderWindows, trainModel } from './embedding.js';
+import { driftOf, qualityOf } from './operations/quality.js';
+import { repairing } from './operations/repair.js';
 import { on } from './queues.js';
 import { rankSites } from './siting/rank.js';
 import { Stages } from './stages.js';
@@ -14,7 +19,11 @@ function snapshotId(): string {
 }
 
 /** From a region's map to its published snapshot. Every step skips what the store already has. */
-export async function run(settings: Settings): Promise<Publication> {
+export function run(settings: Settings): Promise<Publication> {
+  return repairing(settings, (isRepair) => build(settings, isRepair));
+}
+
+async function build(settings: Settings, isRepair: boolean): Promise<Publication> {
   const { store, until } = settings;
   const stages = new Stages();
 
@@ -25,8 +34,11 @@ export async function run(settings: Settings): Promise<Publication> {
     ]),
   );
   const crawl = await crawlMap(stages, settings, inputs);
-  const { batches, ports, notes } = await stages.run('plan', () =>
-    on('cpu', 'Deal the shards into batches').plan({ settings, inputs, crawl }),
+  const [{ batches, ports, notes }, vitals] = await stages.run('plan', () =>
+    Promise.all([
+      on('cpu', 'Deal the shards into batches').plan({ settings, inputs, crawl }),
+      on('cpu', 'Compare the map with the last').checkMap({ settings, inputs, crawl }),
+    ]),
   );
 
   const publish = (made: Partial<Results> = {}): Promise<Publication> =>
@@ -34,7 +46,9 @@ export async function run(settings: Settings): Promise<Publication> {
       on('cpu', until ? 'Write the draft' : 'Check and publish the snapshot').publish({
         id: snapshotId(),
         settings,
+        inputs,
         crawl,
+        vitals: vitals.now,
         metrics: [],
         stageSeconds: stages.seconds,
         ...made,
@@ -47,23 +61,43 @@ export async function run(settings: Settings): Promise<Publication> {
   const windows = await renderWindows(stages, settings, batches);
   if (until === 'render') return publish({ pieces: windows.all });
 
-  const model =
+  let model =
     'kept' in choice ? choice.kept : await trainModel(stages, settings, windows, choice.order);
   if (until === 'train') return publish({ pieces: windows.all, model });
 
-  const earlier = 'kept' in choice ? choice.earlier : undefined;
-  const pieces = await embedWindows(stages, settings, windows, model, earlier);
+  // The last snapshot's vectors may be what was damaged.
+  const earlier = 'kept' in choice && !isRepair ? choice.earlier : undefined;
+  let pieces = await embedWindows(stages, settings, windows, model, earlier);
   if (until === 'embed') return publish({ pieces, model });
 
-  const labels = await stages.run('evaluate', () =>
-    on('cpu', 'Score the labels on held-out blocks').scoreLabels({ store, pieces, model }),
-  );
-  const siting = await rankSites(stages, settings, { crawl, pieces, model, ports });
+  let labels = await evaluate(stages, store, pieces, model);
+  const successor = 'kept' in choice && choice.successor;
+  const drift = driftOf(vitals.before, labels.metrics);
+  if (successor && drift > settings.maxDrift) {
+    notes.push(`Label quality had drifted by ${drift.toFixed(3)}, so the model was retrained.`);
+    model = await trainModel(stages, settings, windows, successor);
+    pieces = await embedWindows(stages, settings, windows, model);
+    labels = await evaluate(stages, store, pieces, model);
+  }
+
+  const siting = await rankSites(stages, settings, { crawl, pieces, model, ports, inputs });
   return publish({
     pieces,
     model,
     tables: { label_metrics: labels.perLabel, ...siting.tables },
     metrics: [...labels.metrics, ...siting.metrics],
     notes: siting.notes,
+    vitals: { ...vitals.now, quality: qualityOf(labels.metrics) },
   });
+}
+
+function evaluate(
+  stages: Stages,
+  store: string,
+  pieces: Pieces,
+  model: Model,
+): Promise<LabelQuality> {
+  return stages.run('evaluate', () =>
+    on('cpu', 'Score the labels on held-out blocks').scoreLabels({ store, pieces, model }),
+  );
 }

@@ -1,1 +1,2 @@
-export {};
+export { setDamagedAside } from './repair.js';
+export { checkMap } from './vitals.js';

@@ -5,6 +5,7 @@ import { codeOf, InputError, messageOf } from '../errors.js';
 import type { Entry, Store } from './store.js';
 
 const UNWRITABLE = new Set(['EACCES', 'EPERM', 'EROFS', 'ENOTDIR', 'EEXIST']);
+const OWN_FOLDER = /^(uploads|regions\/[^/]+\/snapshots)\/./;
 
 async function unlessMissing<T>(operation: Promise<T>): Promise<T | undefined> {
   try {
@@ -30,21 +31,21 @@ export class DirectoryStore implements Store {
     return (await unlessMissing(fs.stat(this.pathOf(key)))) !== undefined;
   }
 
-  async put(key: string, bytes: Uint8Array): Promise<void> {
-    const target = this.pathOf(key);
-    const partial = this.pathOf(`partial/${randomUUID()}`);
-    try {
-      for (const file of [target, partial]) await fs.mkdir(path.dirname(file), { recursive: true });
-      await fs.writeFile(partial, bytes, { flush: true });
-      await fs.rename(partial, target);
-    } catch (error) {
-      if (!UNWRITABLE.has(codeOf(error) ?? '')) throw error;
-      throw new InputError(`Cannot write to the store ${this.location}: ${messageOf(error)}`);
-    }
+  put(key: string, bytes: Uint8Array): Promise<void> {
+    return this.write(key, bytes);
+  }
+
+  async putFile(key: string, file: string): Promise<void> {
+    await using source = await fs.open(file);
+    await this.write(key, source.createReadStream({ highWaterMark: 1 << 20 }));
   }
 
   async delete(key: string): Promise<void> {
     await fs.rm(this.pathOf(key), { force: true });
+    // Snapshots and uploads have folders of their own, which must not pile up empty.
+    for (let folder = path.dirname(key); OWN_FOLDER.test(folder); folder = path.dirname(folder)) {
+      await fs.rmdir(this.pathOf(folder)).catch(() => undefined);
+    }
   }
 
   async *list(folder: string): AsyncIterable<Entry> {
@@ -53,6 +54,19 @@ export class DirectoryStore implements Store {
       const stats = await unlessMissing(fs.stat(this.pathOf(key)));
       if (stats?.isDirectory()) yield* this.list(key);
       else if (stats) yield { key, bytes: stats.size, modified: stats.mtime };
+    }
+  }
+
+  private async write(key: string, content: Uint8Array | AsyncIterable<Uint8Array>): Promise<void> {
+    const target = this.pathOf(key);
+    const partial = this.pathOf(`partial/${randomUUID()}`);
+    try {
+      for (const file of [target, partial]) await fs.mkdir(path.dirname(file), { recursive: true });
+      await fs.writeFile(partial, content, { flush: true });
+      await fs.rename(partial, target);
+    } catch (error) {
+      if (!UNWRITABLE.has(codeOf(error) ?? '')) throw error;
+      throw new InputError(`Cannot write to the store ${this.location}: ${messageOf(error)}`);
     }
   }
 

@@ -32,11 +32,17 @@ export async function putObject(
   return key;
 }
 
+export const isSound = (key: ObjectKey, bytes: Uint8Array): boolean =>
+  sha256(bytes) === checksumOf(key);
+
 export async function getObject(store: Store, key: ObjectKey): Promise<Uint8Array> {
   const bytes = await store.get(key);
-  if (bytes && sha256(bytes) === checksumOf(key)) return bytes;
+  if (bytes && isSound(key, bytes)) return bytes;
   const fault = bytes ? 'does not match its checksum' : 'is missing';
-  throw new CorruptionError(`${key} in ${store.location} ${fault}.`);
+  const remedy = key.startsWith('objects/weights/')
+    ? 'Restore it from a backup, or make a new model with `esle run --retrain`.'
+    : '`esle run` rebuilds what the region needs.';
+  throw new CorruptionError(`${key} in ${store.location} ${fault}. ${remedy}`);
 }
 
 const encodeJson = (value: unknown, indent?: number): Uint8Array =>

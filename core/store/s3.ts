@@ -1,3 +1,4 @@
+import { open } from 'node:fs/promises';
 import { paginateListObjectsV2, S3, S3ServiceException } from '@aws-sdk/client-s3';
 import { InputError, messageOf } from '../errors.js';
 import type { Entry, Store } from './store.js';
@@ -39,6 +40,8 @@ export function explainS3Error(error: unknown, url: string): unknown {
   return isFinal ? new InputError(`Cannot use ${url}: ${messageOf(error)}`) : error;
 }
 
+const STREAM_FROM_BYTES = 8 << 20;
+
 export class S3Store implements Store {
   private readonly client = connectToS3();
   private readonly bucket: string;
@@ -63,6 +66,16 @@ export class S3Store implements Store {
 
   async put(key: string, bytes: Uint8Array): Promise<void> {
     await this.attempt(() => this.client.putObject({ ...this.address(key), Body: bytes }));
+  }
+
+  async putFile(key: string, file: string): Promise<void> {
+    await using source = await open(file);
+    const { size } = await source.stat();
+    // Only bytes can be sent twice, so only they get the SDK's retries.
+    const Body = size < STREAM_FROM_BYTES ? await source.readFile() : source.createReadStream();
+    await this.attempt(() =>
+      this.client.putObject({ ...this.address(key), Body, ContentLength: size }),
+    );
   }
 
   async delete(key: string): Promise<void> {

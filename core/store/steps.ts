@@ -5,8 +5,8 @@
  * refresh all do the same thing: find the receipt, or do the step.
  */
 import pMap from 'p-map';
-import { CorruptionError } from '../errors.js';
 import { keysIn, readRecord, sha256, writeRecord } from './objects.js';
+import { REQUESTS_AT_ONCE, unlessDamaged } from './references.js';
 import type { Store } from './store.js';
 
 /** Raise a step's version when the same inputs would give another result. */
@@ -22,6 +22,7 @@ export const STEP_VERSIONS = {
   overpass: 1,
   tiles: 1,
   study: 1,
+  report: 1,
   'next-poi': 1,
 };
 
@@ -38,13 +39,11 @@ export function recipeHash(step: Step, inputs: unknown): string {
 
 /** The step's earlier result, if its receipt is sound and every object that it names exists. */
 async function recall<Result>(store: Store, key: string): Promise<Result | undefined> {
-  const receipt = await readRecord<Receipt<Result>>(store, key).catch((error: unknown) => {
-    if (!(error instanceof CorruptionError)) throw error;
-  });
+  const receipt = await readRecord<Receipt<Result>>(store, key).catch(unlessDamaged);
   if (!receipt?.result || receipt.checksum !== sha256(JSON.stringify(receipt.result))) {
     return undefined;
   }
-  const present = await pMap(keysIn(receipt.result), (key) => store.has(key), { concurrency: 32 });
+  const present = await pMap(keysIn(receipt.result), (key) => store.has(key), REQUESTS_AT_ONCE);
   return present.every(Boolean) ? receipt.result : undefined;
 }
 

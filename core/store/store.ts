@@ -14,12 +14,20 @@ export interface Store {
   get(key: string): Promise<Uint8Array | undefined>;
   has(key: string): Promise<boolean>;
   put(key: string, bytes: Uint8Array): Promise<void>;
+  /** Puts a file of this machine, without holding it in memory. */
+  putFile(key: string, file: string): Promise<void>;
   delete(key: string): Promise<void>;
   /** Everything below the folder, at any depth. */
   list(folder: string): AsyncIterable<Entry>;
 }
 
 export const isS3 = (location: string): boolean => location.startsWith('s3://');
+
+export async function entriesIn(store: Store, folder: string): Promise<Entry[]> {
+  const entries: Entry[] = [];
+  for await (const entry of store.list(folder)) entries.push(entry);
+  return entries;
+}
 
 const opened = new Map<string, Promise<Store>>();
 

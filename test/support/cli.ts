@@ -33,6 +33,20 @@ export class Esle {
     return JSON.parse(stdout);
   }
 
+  /** Starts `up` or `worker`, and waits until it says where it listens. */
+  async serve(...args: string[]) {
+    const server = this.start(...args, '--listen', '0', '--json');
+    await until(
+      () => server.output.stdout.endsWith('\n') || server.child.exitCode !== null,
+      args[0],
+    );
+    assert.equal(server.child.exitCode, null, server.output.stderr);
+    return {
+      ...server,
+      ...(JSON.parse(server.output.stdout) as { temporal: string; monitor: string }),
+    };
+  }
+
   query(sql: string, ...flags: string[]) {
     return this.json('query', sql, ...flags);
   }

@@ -1,1 +1,1 @@
-export {};
+export { scheduled } from './scheduled.js';
