@@ -18,15 +18,19 @@ export async function embed(input: {
   recipe: Recipe;
   weights: ObjectKey;
   earlier?: Pieces;
+  /** Turns each window by a random number of right angles first. */
+  isTurned?: boolean;
 }): Promise<Pieces> {
+  const { recipe, isTurned } = input;
   const store = await openStore(input.store);
   let weights: Weights | undefined;
   let earlier: Map<number, Piece[]> | undefined;
 
   const pieces: Piece[] = [];
   for (const piece of await getJsonObject(store, input.batch)) {
-    const part = await imagesOf(store, piece, input.recipe.profile);
-    const vectors = await once(store, 'embed', [part, input.weights], async () => {
+    const part = await imagesOf(store, piece, recipe.profile);
+    const inputs = [part, input.weights, ...(isTurned ? ['turned'] : [])];
+    const vectors = await once(store, 'embed', inputs, async () => {
       weights ??= decodeWeights(await getObject(store, input.weights));
       earlier ??= groupBy(
         input.earlier ? await getJsonObject(store, input.earlier) : [],
@@ -39,7 +43,7 @@ export async function embed(input: {
       return putTable(
         store,
         'vectors',
-        vectorColumns(input.recipe, weights, images, await Promise.all(before)),
+        vectorColumns(recipe, weights, images, { earlier: await Promise.all(before), isTurned }),
       );
     });
     pieces.push({ ...piece, vectors });

@@ -1,10 +1,9 @@
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
-import pMap from 'p-map';
 import { loadCheckpoint, saveCheckpoint } from '../core/learn/checkpoints.js';
 import type { EncoderName, Model } from '../core/learn/model.js';
 import { decodeWeights, encodeWeights } from '../core/learn/parameters.js';
 import { encoderOf } from '../core/learn/profiles.js';
-import { imagesOf, sampleWindows } from '../core/learn/sample.js';
+import { sampleWindows } from '../core/learn/sample.js';
 import { Training } from '../core/learn/train.js';
 import { withRole } from '../core/map/pieces.js';
 import {
@@ -45,11 +44,11 @@ export async function train(
     recipe,
     generation,
     pretrained,
-    await pMap(
-      pieces,
-      async (piece) => [piece.cells, piece.tallies, await imagesOf(store, piece, recipe.profile)],
-      { concurrency: 1 },
-    ),
+    pieces.map(({ cells, tallies, rasters, pictures, shard }) => [
+      cells,
+      tallies,
+      recipe.profile === 'fast' ? rasters : (pictures ?? shard),
+    ]),
   ];
   const checkpointKey = `checkpoints/${recipeHash('train', inputs)}.arrow.gz`;
 

@@ -2,6 +2,9 @@ import type { Runners } from '../runners.js';
 
 export const studiesActivities = (run: Runners) => ({
   crawl: { importWeights: run.onThread('studies', (tasks) => tasks.importWeights) },
-  cpu: {},
+  cpu: {
+    designStudy: run.onThread('studies', (tasks) => tasks.designStudy),
+    concludeStudy: run.onThread('studies', (tasks) => tasks.concludeStudy),
+  },
   gpu: {},
 });

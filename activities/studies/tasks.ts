@@ -1,1 +1,3 @@
+export { concludeStudy } from './conclude.js';
+export { designStudy } from './design.js';
 export { importWeights } from './weights.js';

@@ -2,10 +2,11 @@ import * as tf from '@tensorflow/tfjs';
 import type * as arrow from 'apache-arrow';
 import { chunked } from '../collections.js';
 import { LABELS } from '../map/labels.js';
+import { seeded } from '../random.js';
 import { columnOf, type Columns, fixedLists, matrixOf, rowOf, texts } from '../store/arrow.js';
 import { sha256 } from '../store/objects.js';
 import { encode } from './encoders/index.js';
-import { type Image, toInput } from './images.js';
+import { type Image, toInput, TURNS } from './images.js';
 import type { Recipe } from './model.js';
 import { networkOf } from './network.js';
 import { labelLogits } from './objectives/labels.js';
@@ -70,14 +71,16 @@ export function vectorColumns(
   recipe: Recipe,
   weights: Weights,
   images: readonly Image[],
-  earlier: readonly arrow.Table[] = [],
+  { earlier = [], isTurned }: { earlier?: readonly arrow.Table[]; isTurned?: boolean } = {},
 ): Columns {
   const known = new Map(earlier.flatMap((table) => [...rowsOf(table)]));
   const digests = images.map(digestOf);
   const unknown = new Map(
     digests.flatMap((digest, i) => (known.has(digest) ? [] : [[digest, images[i]]])),
   );
-  const computed = embedImages(recipe, weights, [...unknown.values()]);
+  const turnOf = (digest: string): number => TURNS[Math.floor(TURNS.length * seeded(digest)())];
+  const turns = isTurned ? [...unknown.keys()].map(turnOf) : [];
+  const computed = embedImages(recipe, weights, [...unknown.values()], turns);
   [...unknown.keys()].forEach((digest, i) => known.set(digest, computed[i]));
 
   const rows = digests.flatMap((digest) => known.get(digest) ?? []);

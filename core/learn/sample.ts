@@ -4,7 +4,7 @@ import { groupBy, range } from '../collections.js';
 import { InputError } from '../errors.js';
 import type { LatLon } from '../map/box.js';
 import { hasLabel, LABELS } from '../map/labels.js';
-import { type Piece, renderedCellsOf } from '../map/pieces.js';
+import { type Piece, type RenderedCell, renderedCellsOf } from '../map/pieces.js';
 import { isUniform } from '../map/picture.js';
 import { type Random, seeded, shuffled } from '../random.js';
 import { getTable, matrixOf, type Part, rowOf, vectorOf } from '../store/arrow.js';
@@ -25,29 +25,29 @@ export interface Sample {
   trainedBlocks: number[];
 }
 
-interface Candidate extends LatLon {
+interface Candidate extends RenderedCell {
   piece: Piece;
   row: number;
-  isBlank: boolean;
   /** One bit for each of LABELS. */
   labels: number;
 }
 
 const BLANK_SHARE = 0.02;
 
+/** Loaded late, as the `fast` profile has no use for its graphics library. */
+const loadPainter = (): Promise<typeof import('../map/painter.js')> => import('../map/painter.js');
+
 /** The part that holds the piece's images, in its column `raster`. */
 export async function imagesOf(store: Store, piece: Piece, profile: Profile): Promise<Part> {
-  if (profile === 'fast') return piece.rasters;
-  const { picturesOf } = await import('../map/painter.js');
-  return picturesOf(store, piece);
+  return profile === 'fast' ? piece.rasters : (await loadPainter()).picturesOf(store, piece);
 }
 
 async function candidatesIn(store: Store, piece: Piece): Promise<Candidate[]> {
   const counts = matrixOf<Int32Array>(await getTable(store, piece.tallies), 'counts');
-  return renderedCellsOf(await getTable(store, piece.cells)).map(({ lat, lon, isBlank }, row) => {
+  return renderedCellsOf(await getTable(store, piece.cells)).map((cell, row) => {
     const own = rowOf(counts, row);
     const labels = LABELS.reduce((bits, label, i) => bits | (+hasLabel(label, own) << i), 0);
-    return { piece, row, lat, lon, isBlank, labels };
+    return { ...cell, piece, row, labels };
   });
 }
 
@@ -72,11 +72,11 @@ function thinUniform(examples: Example[], random: Random): Example[] {
   return examples.filter((example) => !dropped.has(example));
 }
 
-export async function sampleWindows(
+/** Every window, those with map features, and the blocks that training leaves alone. */
+export async function surveyWindows(
   store: Store,
   pieces: readonly Piece[],
-  { profile, seed, share, windows: limit = PROFILES[profile].maxWindows }: Recipe,
-): Promise<Sample> {
+): Promise<{ all: Candidate[]; mapped: Candidate[]; heldOut: Set<number> }> {
   const all = (
     await pMap(pieces, (piece) => candidatesIn(store, piece), { concurrency: 8 })
   ).flat();
@@ -90,9 +90,33 @@ export async function sampleWindows(
 
   // An area of a few blocks cannot spare one.
   const heldOut = chooseHeldOut(new Set(mapped.map(blockOf)));
-  const isClear = (window: Candidate): boolean => staysClearOf(heldOut, window);
-  if (mapped.filter(isClear).length < mapped.length / 3) heldOut.clear();
+  const clear = mapped.filter((window) => staysClearOf(heldOut, window));
+  if (clear.length < mapped.length / 3) heldOut.clear();
+  return { all, mapped, heldOut };
+}
 
+async function imagesAt(
+  store: Store,
+  piece: Piece,
+  profile: Profile,
+  windows: Candidate[],
+): Promise<Image[]> {
+  const part = profile === 'fast' ? piece.rasters : piece.pictures;
+  if (part) {
+    const images = vectorOf(await getTable(store, part), 'raster');
+    return windows.map(({ row }) => new Uint8Array(images.get(row) as Image));
+  }
+  const painter = await (await loadPainter()).painterOf(store, piece);
+  return windows.map((window) => painter.draw(window));
+}
+
+export async function sampleWindows(
+  store: Store,
+  pieces: readonly Piece[],
+  { profile, seed, share, windows: limit = PROFILES[profile].maxWindows }: Recipe,
+): Promise<Sample> {
+  const { all, mapped, heldOut } = await surveyWindows(store, pieces);
+  const isClear = (window: Candidate): boolean => staysClearOf(heldOut, window);
   const random = seeded('sample', seed);
   const chosen = draw(mapped.filter(isClear), limit, random);
   const blanks = all.filter((window) => window.isBlank && isClear(window));
@@ -101,13 +125,13 @@ export async function sampleWindows(
   const byPiece = await pMap(
     groupBy(windows, ({ piece }) => piece),
     async ([piece, rows]) => {
-      const images = await getTable(store, await imagesOf(store, piece, profile));
+      const images = await imagesAt(store, piece, profile, rows);
       const tallies = await getTable(store, piece.tallies);
       // Copies, so that the rest of the piece can be freed.
-      return rows.map(({ row, lat, lon }) => ({
+      return rows.map(({ row, lat, lon }, i) => ({
         lat,
         lon,
-        image: new Uint8Array(vectorOf(images, 'raster').get(row) as Image),
+        image: images[i],
         counts: rowOf(matrixOf<Int32Array>(tallies, 'counts'), row).slice(),
         measures: rowOf(matrixOf(tallies, 'measures'), row).slice(),
       }));

@@ -1,12 +1,10 @@
 import { groupBy } from '../collections.js';
-import { InputError } from '../errors.js';
-import { type LatLon, metresBetween, WINDOW_METRES } from '../map/box.js';
 import { cellsOf } from '../map/pieces.js';
-import { getTable, matrixOf, rowOf } from '../store/arrow.js';
+import { getTable, matrixOf } from '../store/arrow.js';
 import type { Snapshot } from '../store/snapshot.js';
+import { type Address, type Arithmetic, locateTerms, type Place, queryVector } from './query.js';
 
-/** A cell's id, or a position, which stands for the nearest cell. */
-export type Place = string | LatLon;
+export type { Arithmetic, Place };
 
 export interface Neighbour {
   cell_id: string;
@@ -16,54 +14,16 @@ export interface Neighbour {
   similarity: number;
 }
 
-interface Address {
-  part: number;
-  row: number;
-}
-
-/** Further than this from every cell, a position is taken to be outside the region. */
-const FURTHEST_METRES = 4 * WINDOW_METRES;
-
-function parsePosition(text: string): LatLon | undefined {
-  const match = /^\s*(-?[\d.]+)\s*,\s*(-?[\d.]+)\s*$/.exec(text);
-  return match ? { lat: Number(match[1]), lon: Number(match[2]) } : undefined;
-}
-
-async function locate(snapshot: Snapshot, place: Place): Promise<Address> {
-  const position = typeof place === 'string' ? parsePosition(place) : place;
-  let nearest: Address | undefined;
-  let least = FURTHEST_METRES;
-  let part = 0;
-  for await (const table of snapshot.read('cells')) {
-    for (const [row, cell] of cellsOf(table).entries()) {
-      if (cell.id === place) return { part, row };
-      const metres = position ? metresBetween(position, cell) : Infinity;
-      if (metres < least) [nearest, least] = [{ part, row }, metres];
-    }
-    part++;
-  }
-  if (nearest) return nearest;
-  const { region } = snapshot.manifest;
-  throw new InputError(
-    position
-      ? `${region} has no cell near ${position.lat},${position.lon}. The order is LAT,LON.`
-      : `${region} has no cell ${JSON.stringify(place)}. Give a cell_id, or LAT,LON.`,
-  );
-}
-
-/** The cells whose windows are most like the place's, best first, without the place itself. */
+/** The cells whose windows are most like the place's, best first, without the places asked about. */
 export async function findSimilar(
   snapshot: Snapshot,
   place: Place,
   count = 10,
+  arithmetic: Arithmetic = {},
 ): Promise<Neighbour[]> {
   const { store } = snapshot;
-  const embeddings = snapshot.partsOf('embeddings');
-  const origin = await locate(snapshot, place);
-  const query = rowOf(
-    matrixOf(await getTable(store, embeddings[origin.part]), 'vector'),
-    origin.row,
-  );
+  const terms = await locateTerms(snapshot, place, arithmetic);
+  const query = await queryVector(snapshot, terms, arithmetic);
   const queryLength = Math.hypot(...query);
 
   let best: (Address & { similarity: number })[] = [];
@@ -79,8 +39,8 @@ export async function findSimilar(
         squares += values[i] * values[i];
       }
       const similarity = dot / (Math.sqrt(squares) * queryLength);
-      const isOrigin = part === origin.part && row === origin.row;
-      if (similarity > worst && !isOrigin) best.push({ part, row, similarity });
+      if (similarity > worst && !terms.some((term) => term.part === part && term.row === row))
+        best.push({ part, row, similarity });
     }
     best = best.sort((a, b) => b.similarity - a.similarity).slice(0, count);
     part++;

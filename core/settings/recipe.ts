@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { InputError } from '../errors.js';
 import { PROFILE_NAMES, type Recipe, RESNET_NAMES } from '../learn/model.js';
 import { PROFILES } from '../learn/profiles.js';
-import type { Settings } from '../settings.js';
 import { file, location, meta, regionName, whole } from './fields.js';
 
 export const recipeSettings = {
@@ -34,20 +33,21 @@ export const recipeSettings = {
   model: regionName.optional().meta(meta('REGION', "embed with that region's model")),
 };
 
-type RecipeSettings = Pick<Settings, Exclude<keyof Recipe, 'objective' | 'share'>>;
-
-export function recipeOf(settings: RecipeSettings): Recipe {
-  const { profile, seed, epochs, encoder, windows, weights } = settings;
+/** One spelling for each recipe, so that the same one finds the same model in the store. */
+export function recipeOf(choices: Partial<Recipe> & Pick<Recipe, 'profile' | 'seed'>): Recipe {
+  const { profile, seed, epochs, encoder, objective, windows, share, weights } = choices;
   const usual = PROFILES[profile];
   if (weights && profile !== 'paper') {
     throw new InputError('--weights needs --profile paper, whose images have three colours.');
   }
   return {
     profile,
-    dimensions: settings.dimensions ?? usual.dimensions,
+    dimensions: choices.dimensions ?? usual.dimensions,
     seed,
     ...(epochs && { epochs }),
     ...(encoder && encoder !== usual.encoder && { encoder }),
+    ...(objective && objective !== usual.objective && { objective }),
+    ...(share && { share }),
     ...(windows && { windows }),
     ...(weights && { weights }),
   };

@@ -1,1 +1,1 @@
-export {};
+export { study } from './study.js';
