@@ -11,7 +11,7 @@ import { log } from './log.js';
 
 export const PACKAGES = {
   temporal: 'temporalio-cli=1.7.0',
-  tensorflow: 'libtensorflow=2.19.1=cpu*',
+  tensorflow: process.env.ESLE_TENSORFLOW ?? 'libtensorflow=2.19.1=cpu*',
   seaweedfs: 'seaweedfs=4.18',
 };
 
