@@ -5,7 +5,7 @@ import { openStore } from '../core/store/store.js';
 import { cachePath } from '../infra/cache.js';
 import { log } from '../infra/log.js';
 import { connectToCluster } from '../worker/cluster.js';
-import { linkTo, runJob, startOrAttach } from '../worker/jobs.js';
+import { linkTo, runJob, submit } from '../worker/jobs.js';
 import { unpolled } from '../worker/status.js';
 import { type CommonFlags, settingsFrom } from './config.js';
 import { follow } from './follow.js';
@@ -63,7 +63,7 @@ async function detach(settings: Settings, asJson?: boolean): Promise<void> {
       '--detach needs workers that outlive this command. Start `esle up` on this store, or set TEMPORAL_ADDRESS.',
     );
   }
-  const { handle, isAttached } = await startOrAttach(cluster.client, runJob(settings));
+  const { handle, isAttached } = await submit(cluster, runJob(settings));
   if (idle.length > 0) log.warn(describeUnpolled(idle, false));
   const started = { workflowId: handle.workflowId, isAttached, link: linkTo(cluster, handle) };
   const verb = isAttached ? 'is already in progress' : 'has started';

@@ -33,7 +33,7 @@ export async function startWorkers(
   const trainer = new Trainer();
   const activities = createActivities(new Runners(threads, trainer));
   // One more than the threads, so that none waits for Temporal between two batches.
-  const slots: Record<Queue, number> = { crawl: 2, cpu: threads.size + 1, gpu: 1 };
+  const slots: Record<Queue, number> = { crawl: 16, cpu: threads.size + 1, gpu: 1 };
 
   await sweepScratch();
   const connection = await NativeConnection.connect(cluster.config.connectionOptions);

@@ -37,9 +37,18 @@ export function recipeHash(step: Step, inputs: unknown): string {
   return sha256(JSON.stringify([step, STEP_VERSIONS[step], inputs]));
 }
 
+const receiptKey = (step: Step, inputs: unknown): string =>
+  `steps/${step}/${recipeHash(step, inputs)}.json`;
+
 /** The step's earlier result, if its receipt is sound and every object that it names exists. */
-async function recall<Result>(store: Store, key: string): Promise<Result | undefined> {
-  const receipt = await readRecord<Receipt<Result>>(store, key).catch(unlessDamaged);
+export async function recalled<Result>(
+  store: Store,
+  step: Step,
+  inputs: unknown,
+): Promise<Result | undefined> {
+  const receipt = await readRecord<Receipt<Result>>(store, receiptKey(step, inputs)).catch(
+    unlessDamaged,
+  );
   if (!receipt?.result || receipt.checksum !== sha256(JSON.stringify(receipt.result))) {
     return undefined;
   }
@@ -53,12 +62,11 @@ export async function once<Result extends object>(
   inputs: unknown,
   perform: () => Promise<Result>,
 ): Promise<Result> {
-  const key = `steps/${step}/${recipeHash(step, inputs)}.json`;
-  const earlier = await recall<Result>(store, key);
+  const earlier = await recalled<Result>(store, step, inputs);
   if (earlier) return earlier;
 
   const result = await perform();
   const receipt: Receipt<Result> = { result, checksum: sha256(JSON.stringify(result)) };
-  await writeRecord(store, key, receipt);
+  await writeRecord(store, receiptKey(step, inputs), receipt);
   return result;
 }
