@@ -6,7 +6,14 @@ import { boundsOf } from '../core/map/geometry.js';
 import { Database } from '../core/store/database.js';
 import { eachFeature, geometriesOf } from './geojson.js';
 import { headOf, startsLikeJson } from './inputs.js';
-import { type Headers, type Layout, matchHeaders, openTable, queryFile } from './tabular.js';
+import {
+  type Headers,
+  type Layout,
+  matchHeaders,
+  openTable,
+  queryFile,
+  withOwnHeaders,
+} from './tabular.js';
 
 export type Place<Field extends string> = Partial<Record<Field, string>> & { position?: LatLon };
 
@@ -100,10 +107,11 @@ async function readRows<Field extends string>(
 export async function readPlaces<Field extends string>(
   file: string,
   headers: Headers<Field>,
+  own: Partial<Record<string, string>> = {},
 ): Promise<Place<Field>[]> {
   const rows = await readRows<Field | 'lat' | 'lon'>(file, {
-    headers: { ...headers, ...POSITION },
-    required: [['lat'], ['lon']],
+    headers: withOwnHeaders({ ...headers, ...POSITION }, own),
+    required: [...new Set(['lat', 'lon', ...Object.keys(own)])].map((field) => [field as Field]),
   });
   if (rows.length === 0) throw new InputError('it has no rows.');
   if (rows.length > MAX_PLACES)

@@ -1,4 +1,5 @@
 import { InputError } from '../core/errors.js';
+import type { Settings } from '../core/settings.js';
 import type { Port } from '../core/siting/ports.js';
 import { tableOf, texts } from '../core/store/arrow.js';
 import { Database } from '../core/store/database.js';
@@ -23,6 +24,7 @@ const HEADERS = {
     'station code',
     'terminal name',
   ],
+  code: ['short name', 'terminal name', 'station code', 'code', 'number', 'legacy id'],
   name: ['name', 'station name', 'port name', 'station', 'title'],
   opened: [
     'opened',
@@ -57,8 +59,11 @@ async function parseDays(
   });
 }
 
-export async function readPorts(file: string, dateOrder?: DateOrder): Promise<PortList> {
-  const places = await readPlaces(file, HEADERS);
+export async function readPorts(
+  file: string,
+  { dateOrder, portColumns }: Pick<Settings, 'dateOrder' | 'portColumns'> = {},
+): Promise<PortList> {
+  const places = await readPlaces(file, HEADERS, portColumns);
   const opened = await parseDays(
     places.map(({ opened }) => (isBlank(opened) ? undefined : opened)),
     dateOrder,
@@ -68,7 +73,7 @@ export async function readPorts(file: string, dateOrder?: DateOrder): Promise<Po
   const ids = new Set<string>();
   const ports: Port[] = [];
   let duplicates = 0;
-  for (const [index, { id: ownId, name, flow, position }] of places.entries()) {
+  for (const [index, { id: ownId, code, name, flow, position }] of places.entries()) {
     if (!position) continue;
     const identity = JSON.stringify([
       ownId ?? name,
@@ -87,7 +92,14 @@ export async function readPorts(file: string, dateOrder?: DateOrder): Promise<Po
     for (let copy = 2; ids.has(id); copy++) id = `${base}#${copy}`;
     ids.add(id);
     const flowPerHour = parseNumber(flow, `the flow in row ${index + 1}`);
-    ports.push({ id, name, ...position, opened: opened[index], flowPerHour });
+    ports.push({
+      id,
+      ...(code && code !== id && { code }),
+      name,
+      ...position,
+      opened: opened[index],
+      flowPerHour,
+    });
   }
   if (ports.length === 0) throw new InputError('no row has a position.');
   return {

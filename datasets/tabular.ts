@@ -16,7 +16,8 @@ export interface Layout<Field extends string> {
 export interface Table<Field extends string> {
   /** A subquery with a text column for every field, null where the cell is empty or absent. */
   relation: string;
-  found: ReadonlySet<Field>;
+  /** The header that stood for each field. */
+  found: ReadonlyMap<Field, string>;
 }
 
 const SEPARATORS = [',', ';', '\t', '|'];
@@ -43,6 +44,18 @@ export function matchHeaders<Field extends string>(
     : undefined;
 }
 
+/** Puts the user's own header for a field in place of the known ones. */
+export function withOwnHeaders<Field extends string>(
+  headers: Headers<Field>,
+  own: Partial<Record<string, string>> = {},
+): Headers<Field> {
+  const entries = Object.entries<readonly string[]>(headers).map(([field, known]) => [
+    field,
+    own[field] ? [own[field]] : known,
+  ]);
+  return Object.fromEntries(entries) as Headers<Field>;
+}
+
 export function missingColumns<Field extends string>(
   { required }: Layout<Field>,
   seen: readonly (string | null)[],
@@ -57,6 +70,7 @@ export function missingColumns<Field extends string>(
 function tableOf<Field extends string>(
   { headers }: Layout<Field>,
   positions: Map<Field, number>,
+  names: readonly (string | null)[],
   columns: readonly string[],
   from: string,
 ): Table<Field> {
@@ -69,7 +83,7 @@ function tableOf<Field extends string>(
   const isFilled = `coalesce(${fields.map(identifier).join(', ')}) IS NOT NULL`;
   return {
     relation: `(FROM (SELECT ${cells.join(', ')} FROM ${from}) WHERE ${isFilled})`,
-    found: new Set(positions.keys()),
+    found: new Map([...positions].map(([field, position]) => [field, names[position] ?? ''])),
   };
 }
 
@@ -102,7 +116,7 @@ export async function openTable<Field extends string>(
     const names = described.map(({ column_name }) => column_name);
     const positions = matchHeaders(layout, names);
     if (!positions) throw missingColumns(layout, names);
-    return tableOf(layout, positions, names, from);
+    return tableOf(layout, positions, names, names, from);
   }
 
   // DuckDB's sniffer is misled by a title above the header, so try each separator on the first rows.
@@ -134,6 +148,7 @@ export async function openTable<Field extends string>(
       return tableOf(
         layout,
         positions,
+        cells,
         columns,
         `(FROM ${csv(separator, width)} OFFSET ${index + 1})`,
       );

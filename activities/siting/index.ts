@@ -1,7 +1,12 @@
 import type { Runners } from '../runners.js';
 
 export const sitingActivities = (run: Runners) => ({
-  crawl: {},
-  cpu: { scoreSites: run.onThread('siting', (tasks) => tasks.scoreSites) },
+  crawl: { planShortlist: run.onThread('siting', (tasks) => tasks.planShortlist) },
+  cpu: {
+    joinTrips: run.onThread('siting', (tasks) => tasks.joinTrips),
+    scoreSites: run.onThread('siting', (tasks) => tasks.scoreSites),
+    testSiting: run.onThread('siting', (tasks) => tasks.testSiting),
+    judgeShortlist: run.onThread('siting', (tasks) => tasks.judgeShortlist),
+  },
   gpu: {},
 });

@@ -19,7 +19,9 @@ export class PointIndex {
 
   within(centre: LatLon, metres: number): Found[] {
     const { west, south, east, north } = grow(boxAt(centre), metres);
-    return (this.tree?.search(west, south, east, north) ?? [])
+    const turns = east > 180 ? [0, -360] : west < -180 ? [0, 360] : [0];
+    return turns
+      .flatMap((turn) => this.tree?.search(west + turn, south, east + turn, north) ?? [])
       .map((index) => ({ index, metres: metresBetween(centre, this.points[index]) }))
       .filter((found) => found.metres <= metres);
   }

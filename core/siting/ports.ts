@@ -4,12 +4,16 @@ import { columnOf, type Columns, dates, doubles, texts } from '../store/arrow.js
 
 export interface Port extends LatLon {
   id: string;
+  /** A second id, such as GBFS's `short_name`, that trips may use. It is not stored. */
+  code?: string;
   name?: string;
   /** YYYY-MM-DD. */
   opened?: string;
   /** Departures and arrivals in an hour of operation. */
   flowPerHour?: number;
 }
+
+const FIRST_DAYS_MS = 60 * 86_400_000;
 
 export function portColumns(ports: readonly Port[]): Columns {
   return {
@@ -36,4 +40,22 @@ export function portsOf(table: arrow.Table): Port[] {
     opened: opened[i] === null ? undefined : new Date(opened[i]).toISOString().slice(0, 10),
     flowPerHour: flow[i] ?? undefined,
   }));
+}
+
+/**
+ * The ports that were open before a day: by default the median opening day. A port with no date
+ * counts as old. Undefined when the dates do not tell old from new.
+ */
+export function portsOpenBefore(
+  ports: readonly Port[],
+  chosen?: string,
+): { ports: Port[]; day: string } | undefined {
+  const days = ports.flatMap(({ opened }) => opened ?? []).sort();
+  if (days.length === 0) return undefined;
+  // First trips put all the older ports on the first days of the files.
+  const later = days
+    .slice(days.length >> 1)
+    .find((day) => Date.parse(day) - Date.parse(days[0]) > FIRST_DAYS_MS);
+  const day = chosen ?? later;
+  return day ? { ports: ports.filter(({ opened = '' }) => opened < day), day } : undefined;
 }

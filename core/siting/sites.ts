@@ -1,10 +1,11 @@
 /** A site is a window with all that the site models know of it. */
-import { latLngToCell } from 'h3-js';
+import { cellToLatLng, latLngToCell } from 'h3-js';
 import pMap from 'p-map';
 import { sum } from '../collections.js';
 import { type Box, holds, type LatLon } from '../map/box.js';
 import { LATTICE_RESOLUTION } from '../map/grids.js';
 import { hasLabel, LABELS } from '../map/labels.js';
+import { MEASURES } from '../map/measures.js';
 import { partOf, type Piece, type RenderedCell, renderedCellsOf, withRole } from '../map/pieces.js';
 import { PointIndex } from '../map/point-index.js';
 import { seeded } from '../random.js';
@@ -12,15 +13,13 @@ import { getTable, matrixOf, rowOf } from '../store/arrow.js';
 import type { Store } from '../store/store.js';
 import type { Features } from './linear.js';
 
-export interface FeatureSets {
+export interface Site extends RenderedCell {
   /** `vector`, then `context`. */
   embedding: Features;
   /** The MEASURES of the window, then of its surroundings at each radius. */
   measures: Features;
   labels: Features;
 }
-
-export type Site = RenderedCell & FeatureSets;
 
 /** A region's mapped lattice and its ports: what there is to learn from. */
 export interface Territory {
@@ -40,7 +39,21 @@ const MAX_UNSERVED = 20_000;
 export const latticeCellOf = ({ lat, lon }: LatLon): string =>
   latLngToCell(lat, lon, LATTICE_RESOLUTION);
 
-export function joined(first: Features, second: ArrayLike<number>): Features {
+export function latticeCentreOf(cell: string): LatLon {
+  const [lat, lon] = cellToLatLng(cell);
+  return { lat, lon };
+}
+
+const CORE_ROADS = MEASURES.findIndex(({ kind, of }) => kind === 'road' && of === 'core');
+
+/** Why no port can stand there, if none can. */
+export function obstacleAt({ isBlank, isInWater, measures }: Site): string | undefined {
+  if (isInWater) return 'in water';
+  if (isBlank) return 'nothing is mapped here';
+  return measures[CORE_ROADS] > 0 ? undefined : 'off the street network';
+}
+
+function joined(first: Features, second: ArrayLike<number>): Features {
   const both = new Float32Array(first.length + second.length);
   both.set(first);
   both.set(second, first.length);

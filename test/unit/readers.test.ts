@@ -69,7 +69,7 @@ describe('ports', () => {
     const rows = dates.map((date, i) => `${i},45,${10 + i},"${date}"`);
     const { ports } = await readPorts(
       newFile('ports.csv', ['id,lat,lon,opened', ...rows].join('\n')),
-      order,
+      { dateOrder: order },
     );
     return ports.map(({ opened }) => opened);
   };

@@ -1,1 +1,1 @@
-export {};
+export { shortlist } from './shortlist.js';
