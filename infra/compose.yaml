@@ -51,7 +51,7 @@ services:
 
   s3:
     <<: *service
-    # Only the S3 port checks credentials, so only it listens outside the container.
+    # The master, volume and filer ports check no credentials, so they stay inside the container.
     command: >-
       weed server -s3 -dir=/data -ip=127.0.0.1 -ip.bind=127.0.0.1 -s3.ip.bind=0.0.0.0
       -s3.port.iceberg=0 -master.telemetry=false -master.volumeSizeLimitMB=1024 -volume.max=0
@@ -61,8 +61,8 @@ services:
     healthcheck:
       # This also makes the bucket.
       test: >-
-        printf 's3.bucket.create -name esle\ns3.bucket.list\n' |
-        weed shell -master 127.0.0.1:9333 | grep -q 'esle.*size'
+        echo s3.bucket.list | weed shell -master 127.0.0.1:9333 | grep -q 'esle.*size' ||
+        echo s3.bucket.create -name esle | weed shell -master 127.0.0.1:9333 | grep -q 'created bucket'
       interval: 5m
       start_period: 2m
       start_interval: 2s

@@ -57,6 +57,11 @@ export class DirectoryStore implements Store {
     }
   }
 
+  async folders(folder: string): Promise<string[]> {
+    const entries = await unlessMissing(fs.readdir(this.pathOf(folder), { withFileTypes: true }));
+    return (entries ?? []).filter((entry) => !entry.isFile()).map(({ name }) => name);
+  }
+
   private async write(key: string, content: Uint8Array | AsyncIterable<Uint8Array>): Promise<void> {
     const target = this.pathOf(key);
     const partial = this.pathOf(`partial/${randomUUID()}`);

@@ -148,9 +148,7 @@ export function makeCurrent(store: Store, { region, id, createdAt }: Manifest): 
 }
 
 export async function listRegions(store: Store): Promise<string[]> {
-  const regions = new Set<string>();
-  for await (const { key } of store.list('regions')) regions.add(key.split('/')[1]);
-  return [...regions].sort();
+  return (await store.folders('regions')).sort();
 }
 
 /** The named region or, when the store holds only one, that one. */

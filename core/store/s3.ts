@@ -1,5 +1,11 @@
 import { open } from 'node:fs/promises';
-import { paginateListObjectsV2, S3, S3ServiceException } from '@aws-sdk/client-s3';
+import path from 'node:path';
+import {
+  type ListObjectsV2Output,
+  paginateListObjectsV2,
+  S3,
+  S3ServiceException,
+} from '@aws-sdk/client-s3';
 import { InputError, messageOf } from '../errors.js';
 import type { Entry, Store } from './store.js';
 
@@ -23,8 +29,8 @@ export function connectToS3(): S3 {
 }
 
 export function parseS3Url(url: string): { bucket: string; key: string } {
-  const [bucket, ...path] = url.slice('s3://'.length).split('/');
-  return { bucket, key: path.filter(Boolean).join('/') };
+  const [bucket, ...parts] = url.slice('s3://'.length).split('/');
+  return { bucket, key: parts.filter(Boolean).join('/') };
 }
 
 const FINAL_REFUSALS = new Set(['NoSuchBucket', 'InvalidBucketName', 'CredentialsProviderError']);
@@ -83,13 +89,25 @@ export class S3Store implements Store {
   }
 
   async *list(folder: string): AsyncIterable<Entry> {
-    const request = { Bucket: this.bucket, Prefix: `${this.prefix}${folder}/` };
-    try {
-      for await (const page of paginateListObjectsV2({ client: this.client }, request)) {
-        for (const { Key = '', Size = 0, LastModified = new Date() } of page.Contents ?? []) {
-          yield { key: Key.slice(this.prefix.length), bytes: Size, modified: LastModified };
-        }
+    for await (const { Contents = [] } of this.pages(folder)) {
+      for (const { Key = '', Size = 0, LastModified = new Date() } of Contents) {
+        yield { key: Key.slice(this.prefix.length), bytes: Size, modified: LastModified };
       }
+    }
+  }
+
+  async folders(folder: string): Promise<string[]> {
+    const names: string[] = [];
+    for await (const { CommonPrefixes = [] } of this.pages(folder, '/')) {
+      names.push(...CommonPrefixes.map(({ Prefix = '' }) => path.posix.basename(Prefix)));
+    }
+    return names;
+  }
+
+  private async *pages(folder: string, Delimiter?: string): AsyncIterable<ListObjectsV2Output> {
+    const request = { Bucket: this.bucket, Prefix: `${this.prefix}${folder}/`, Delimiter };
+    try {
+      yield* paginateListObjectsV2({ client: this.client }, request);
     } catch (error) {
       throw explainS3Error(error, this.location);
     }

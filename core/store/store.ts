@@ -19,6 +19,8 @@ export interface Store {
   delete(key: string): Promise<void>;
   /** Everything below the folder, at any depth. */
   list(folder: string): AsyncIterable<Entry>;
+  /** The names of the folders directly below it. */
+  folders(folder: string): Promise<string[]>;
 }
 
 export const isS3 = (location: string): boolean => location.startsWith('s3://');

@@ -15,7 +15,7 @@ import { getObject, putObject } from '../../core/store/objects.js';
 import { S3Store } from '../../core/store/s3.js';
 import { once } from '../../core/store/steps.js';
 import type { Store } from '../../core/store/store.js';
-import { newDirectory } from '../support/files.js';
+import { newDirectory, newFile } from '../support/files.js';
 import { SeaweedFs } from '../support/seaweedfs.js';
 
 const bytes = (text: string) => Buffer.from(text);
@@ -34,6 +34,14 @@ function behavesAsAStore(open: () => Store) {
     const listed = [];
     for await (const { key, bytes } of store.list('a')) listed.push([key, bytes]);
     assert.deepEqual(listed, [['a/b/one', 7]]);
+    assert.deepEqual([await store.folders('a'), await store.folders('none')], [['b'], []]);
+  });
+
+  it('takes a file that is too large to send from memory', async () => {
+    const content = Buffer.alloc(9 << 20, 'map');
+    const store = open();
+    await store.putFile('uploads/a b#1.pbf', newFile('map.pbf', content));
+    assert.ok(content.equals((await store.get('uploads/a b#1.pbf'))!));
   });
 
   it('names an object that no longer matches its checksum', async () => {
