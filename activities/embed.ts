@@ -9,18 +9,21 @@ import { columnOf, getTable, putTable } from '../core/store/arrow.js';
 import { getJsonObject, getObject, type ObjectKey, putJsonObject } from '../core/store/objects.js';
 import { once } from '../core/store/steps.js';
 import { openStore } from '../core/store/store.js';
+import type { Placement } from './trainer.js';
 import type { Pieces } from './types.js';
 
 /** Gives each piece of a batch its vectors. `earlier` pieces must come from the same weights. */
-export async function embed(input: {
-  store: string;
-  batch: Pieces;
-  recipe: Recipe;
-  weights: ObjectKey;
-  earlier?: Pieces;
-  /** Turns each window by a random number of right angles first. */
-  isTurned?: boolean;
-}): Promise<Pieces> {
+export async function embed(
+  input: Placement & {
+    store: string;
+    batch: Pieces;
+    recipe: Recipe;
+    weights: ObjectKey;
+    earlier?: Pieces;
+    /** Turns each window by a random number of right angles first. */
+    isTurned?: boolean;
+  },
+): Promise<Pieces> {
   const { recipe, isTurned } = input;
   const store = await openStore(input.store);
   let weights: Weights | undefined;

@@ -17,7 +17,7 @@ import {
 import { once, recipeHash } from '../core/store/steps.js';
 import { openStore } from '../core/store/store.js';
 import type { ModelOrder } from './choose-model.js';
-import type { TrainerContext } from './trainer.js';
+import type { Placement, TrainerContext } from './trainer.js';
 import type { Pieces } from './types.js';
 
 const CHECKPOINT_EVERY_MS = 5000;
@@ -34,7 +34,7 @@ const PAPER_WINDOWS_AT_ONCE: Partial<Record<EncoderName, number>> = {
 };
 
 export async function train(
-  input: ModelOrder & { store: string; pieces: Pieces; pretrained?: ObjectKey },
+  input: ModelOrder & Placement & { store: string; pieces: Pieces; pretrained?: ObjectKey },
   { device, report }: TrainerContext,
 ): Promise<Model> {
   const { recipe, generation, pretrained } = input;

@@ -1,15 +1,16 @@
 /** The child process that holds TensorFlow. See trainer.ts. */
+import { SetupError } from '../core/errors.js';
 import { answer, type Call } from '../core/remote.js';
 import { useNativeBackend } from '../infra/tensorflow-backend.js';
 import { embed } from './embed.js';
 import * as nextPoi from './next-poi/trainer-tasks.js';
 import { train } from './train.js';
-import type { TrainerContext, TrainerMessage } from './trainer.js';
+import { deviceFor, type TrainerContext, type TrainerMessage } from './trainer.js';
 
 const send = (message: TrainerMessage): void => void process.send?.(message);
 
-// Ctrl-C reaches the whole process group, but the worker decides when its trainer stops.
-process.on('SIGINT', () => undefined);
+// Ctrl-C and systemd signal the whole process group, but the worker decides when its trainer stops.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);
 process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
 
 const context = useNativeBackend().then((device): TrainerContext => ({
@@ -26,8 +27,15 @@ const tasks = {
 };
 export type TrainerTasks = typeof tasks;
 
+function lackCuda(): never {
+  throw new SetupError(
+    '--device cuda: TensorFlow finds no GPU here. Check the driver, and choose a CUDA build with ESLE_TENSORFLOW.',
+  );
+}
+
 process.on('message', (call: Call) => {
   void context.then(async (context) => {
-    send(await answer(tasks, call, context));
+    const isMisplaced = deviceFor(call) === 'cuda' && context.device !== 'cuda';
+    send(await answer(isMisplaced ? { [call.name]: lackCuda } : tasks, call, context));
   });
 });

@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import pLimit from 'p-limit';
 import { type Call, type Outcome, remote, type Remote } from '../core/remote.js';
+import type { Settings } from '../core/settings.js';
 import { built } from '../infra/paths.js';
 import { installTensorFlow, tensorFlowEnvironment } from '../infra/tensorflow.js';
 import type { TrainerTasks } from './trainer-process.js';
@@ -11,6 +12,12 @@ export interface TrainerContext {
   report: Report;
 }
 
+/** Any task's input may ask for a device. */
+export type Placement = Pick<Settings, 'device'>;
+
+export const deviceFor = ({ input }: Call): Placement['device'] =>
+  (input as Placement | null)?.device;
+
 export type TrainerMessage = Outcome | { advance: Advance };
 
 /**
@@ -19,6 +26,7 @@ export type TrainerMessage = Outcome | { advance: Advance };
  */
 export class Trainer implements Disposable {
   private child?: ChildProcess;
+  private hidesGpus = false;
   private errorOutput = '';
   private readonly turn = pLimit(1);
 
@@ -29,7 +37,7 @@ export class Trainer implements Disposable {
   private async send(call: Call, signal?: AbortSignal, report?: Report): Promise<Outcome> {
     await installTensorFlow();
     signal?.throwIfAborted();
-    const child = (this.child ??= this.start());
+    const child = this.childFor(deviceFor(call) === 'cpu');
     const kill = (): void => void child.kill('SIGKILL');
     let onMessage: (message: TrainerMessage) => void = kill;
     let onClose: (code: number | null, signal: string | null) => void = kill;
@@ -56,9 +64,17 @@ export class Trainer implements Disposable {
     }
   }
 
+  /** TensorFlow chooses its device as it loads, so another device takes another process. */
+  private childFor(hidesGpus: boolean): ChildProcess {
+    if (this.child && hidesGpus === this.hidesGpus) return this.child;
+    this.child?.removeAllListeners('close').kill('SIGKILL');
+    this.hidesGpus = hidesGpus;
+    return (this.child = this.start());
+  }
+
   private start(): ChildProcess {
     const child = fork(built('activities/trainer-process.js'), {
-      env: tensorFlowEnvironment(),
+      env: { ...tensorFlowEnvironment(), ...(this.hidesGpus && { CUDA_VISIBLE_DEVICES: '-1' }) },
       execArgv: [],
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });

@@ -32,15 +32,15 @@ export async function renderWindows(
 
 export function trainModel(
   stages: Stages,
-  { store }: Settings,
+  settings: Settings,
   windows: Windows,
   order: ModelOrder,
 ): Promise<Model> {
-  return stages.run('train', () => train(store, windows.all, order, 'Train the encoder'));
+  return stages.run('train', () => train(settings, windows.all, order, 'Train the encoder'));
 }
 
 export async function train(
-  store: string,
+  { store, device }: Pick<Settings, 'store' | 'device'>,
   pieces: Pieces,
   order: ModelOrder,
   summary: string,
@@ -48,19 +48,19 @@ export async function train(
   const file = order.recipe.weights;
   const pretrained =
     file && (await on('crawl', 'Read the starting weights').importWeights({ store, file }));
-  return on('gpu', summary).train({ store, pieces, pretrained, ...order });
+  return on('gpu', summary).train({ store, device, pieces, pretrained, ...order });
 }
 
 /** Vectors are copied from the `earlier` pieces, of the same model, wherever a window is unchanged. */
 export async function embedWindows(
   stages: Stages,
-  { store }: Settings,
+  { store, device }: Settings,
   { batches }: Pick<Windows, 'batches'>,
   { recipe, weights }: Model,
   earlier?: Pieces,
 ): Promise<Pieces> {
   const embedded = await stages.fanOut('embed', batches, (i, summary) =>
-    on('gpu', summary).embed({ store, batch: batches[i].pieces, recipe, weights, earlier }),
+    on('gpu', summary).embed({ store, device, batch: batches[i].pieces, recipe, weights, earlier }),
   );
   const region = await gather(store, embedded);
   const pooled = await stages.fanOut('context', batches, (i, summary) =>

@@ -26,6 +26,10 @@ export const recipeSettings = {
   dimensions: whole(2, 1024)
     .optional()
     .meta(meta('N', 'the length of a vector (default: 64, or 512 for paper)')),
+  device: z
+    .enum(['auto', 'cpu', 'cuda'])
+    .optional()
+    .meta(meta('NAME', 'train and embed on cpu or cuda (default: auto, a GPU if there is one)')),
   retrain: z
     .boolean()
     .default(false)

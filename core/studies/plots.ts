@@ -3,7 +3,7 @@ import { parseHTML } from 'linkedom';
 import { FEATURES } from '../semantics/differences.js';
 import type { Finding } from './study.js';
 
-function svgOf(options: Plot.PlotOptions): string {
+export function svgOf(options: Plot.PlotOptions): string {
   const { document } = parseHTML('<html></html>') as { document: unknown };
   const svg = Plot.plot({
     ...options,

@@ -19,7 +19,7 @@ export const STUDY_NAMES = [
 
 export type StudyName = (typeof STUDY_NAMES)[number];
 
-const { profile, seed, encoder, weights, windows, epochs, dimensions } = recipeSettings;
+const { profile, seed, encoder, weights, windows, epochs, dimensions, device } = recipeSettings;
 
 /** A part of the recipe that is left out stays as in the region's own model. */
 export const studyOptions = z.object({
@@ -29,6 +29,7 @@ export const studyOptions = z.object({
   windows,
   epochs,
   dimensions,
+  device,
   seed: seed
     .unwrap()
     .optional()

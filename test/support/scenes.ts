@@ -24,14 +24,15 @@ export async function cut(content: string | Uint8Array, box: Box, portTag?: Tag)
   for (const { tile, key } of result.shards) {
     scenes.set(tile, new Scene(tile, decodeShard(await getObject(store, key))));
   }
+  const sceneAt = (centre: LatLon) => scenes.get(tileOf(centre))!;
   const look = (centre: LatLon) => {
-    const view = scenes.get(tileOf(centre))!.view(centre);
+    const view = sceneAt(centre).view(centre);
     const counted = KINDS.flatMap(({ name }, i) =>
       view.counts[i] ? [[name, view.counts[i]]] : [],
     );
     return { ...view, counted: Object.fromEntries(counted) };
   };
-  return { ...result, look };
+  return { ...result, store, sceneAt, look };
 }
 
 /** One layer's pixels, row by row from the north. */

@@ -7,7 +7,7 @@ import { Stages } from '../stages.js';
 
 /** One of the paper's experiments. Its models train side by side, one on each free device. */
 export async function study(settings: StudySettings): Promise<StudyRecord> {
-  const { store } = settings;
+  const { store, device } = settings;
   const stages = new Stages();
   const design = await stages.run('design', () =>
     on('cpu', 'Choose the models and the windows').designStudy(settings),
@@ -17,7 +17,8 @@ export async function study(settings: StudySettings): Promise<StudyRecord> {
   const trainOnce = (name: string, recipe: Recipe): Promise<Model> => {
     const key = JSON.stringify(recipe);
     const model =
-      started.get(key) ?? train(store, design.pieces, { recipe, generation: 0 }, `Train ${name}`);
+      started.get(key) ??
+      train(settings, design.pieces, { recipe, generation: 0 }, `Train ${name}`);
     started.set(key, model);
     return model;
   };
@@ -33,6 +34,7 @@ export async function study(settings: StudySettings): Promise<StudyRecord> {
         const { recipe, weights } = models[i];
         const pieces = await on('gpu', `Embed with ${name}`).embed({
           store,
+          device,
           batch: design.cohort,
           recipe,
           weights,
