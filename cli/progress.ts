@@ -25,7 +25,9 @@ export function describeProgress(status: RunStatus, { rate, secondsLeft }: Pace)
   return [
     status.isPaused && 'paused',
     total && `${Math.round(done)} of ${Math.ceil(total)} ${unit}`,
-    waiting && `waiting until ${waiting.until.replace(/\.\d+/, '')} (${waiting.reason})`,
+    waiting &&
+      `waiting until ${waiting.until.replace(/\.\d+/, '')}` +
+        (failures.includes(waiting.reason) ? '' : ` (${waiting.reason})`),
     failedBlocks.length > 0 && `${failedBlocks.length} failed`,
     rate && `${+rate.toPrecision(2)} ${unit}/s`,
     secondsLeft && `${formatDuration(secondsLeft)} left`,

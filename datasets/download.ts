@@ -2,10 +2,8 @@
  * Downloads a large file once. The copy stays on this machine with the server's validator, so that
  * a broken download carries on from its last byte, and a later one only asks whether it changed.
  */
-import { createWriteStream } from 'node:fs';
 import { link, mkdir, readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { messageOf } from '../core/errors.js';
 import { sha256 } from '../core/store/objects.js';
 import { lock } from '../infra/lock.js';
@@ -98,12 +96,12 @@ class Copy {
     async function* counted(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
       for await (const chunk of chunks) {
         timer.refresh();
-        onProgress((bytes += chunk.length), state.size);
         yield chunk;
+        onProgress((bytes += chunk.length), state.size);
       }
     }
-    const output = createWriteStream(this.file, { flags: 'a', flush: true });
-    await pipeline(counted(response.body), output).catch((error: unknown) => {
+    const appending = { flag: 'a', flush: true };
+    await writeFile(this.file, counted(response.body), appending).catch((error: unknown) => {
       throw new Error(`The download of ${this.url} broke off: ${messageOf(error)}`);
     });
     if (bytes !== (state.size ?? bytes)) throw new Error(`The download of ${this.url} is short`);
@@ -125,7 +123,8 @@ async function sweep(folder: string): Promise<void> {
   }
 }
 
-const forget = (directory: string): Promise<void> => rm(directory, { recursive: true, force: true });
+const forget = (directory: string): Promise<void> =>
+  rm(directory, { recursive: true, force: true });
 
 /** The URL's current bytes as a file in `scratch`, and a way to drop a copy that proves unsound. */
 export async function download(

@@ -30,6 +30,9 @@ export interface RunStatus extends Partial<Advance> {
   queues: Queue[];
 }
 
+const { PendingActivityState, TaskQueueType } = proto.temporal.api.enums.v1;
+const STARTED = PendingActivityState.PENDING_ACTIVITY_STATE_STARTED;
+
 /** A worker's long poll lasts about a minute, and Temporal lists a dead one for five. */
 const POLLER_FRESH_SECONDS = 75;
 
@@ -66,7 +69,11 @@ export async function statusOf(handle: WorkflowHandle): Promise<RunStatus> {
   const advance = stage?.total
     ? { done: stage.done, total: stage.total, unit: 'shards' }
     : heartbeat && defaultPayloadConverter.fromPayload<Advance | undefined>(heartbeat);
-  const queues = pending.flatMap(({ activityOptions }) => activityOptions?.taskQueue?.name ?? []);
+  const queuesOf = (activities: typeof pending): Queue[] =>
+    activities.flatMap(({ activityOptions }) => (activityOptions?.taskQueue?.name ?? []) as Queue);
+  // A worker whose slots are all taken stops polling, and is not missing for that.
+  const served = queuesOf(pending.filter(({ state }) => state === STARTED));
+  const queues = queuesOf(pending).filter((queue) => !served.includes(queue));
   return {
     state: status.name,
     isPaused,
@@ -76,7 +83,7 @@ export async function statusOf(handle: WorkflowHandle): Promise<RunStatus> {
     retries: pending.reduce((total, { attempt }) => total + (attempt ?? 1) - 1, 0),
     failures: [...new Set(pending.flatMap(({ lastFailure }) => lastFailure?.message ?? []))],
     failedBlocks: [],
-    queues: [...new Set([WORKFLOW_QUEUE, ...(queues as Queue[])])],
+    queues: [...new Set([WORKFLOW_QUEUE, ...queues])],
     ...(stage?.child && (await crawlOf(handle.client, stage.child, runId))),
   };
 }
@@ -89,7 +96,10 @@ export async function unpolled(client: Client, queues: Queue[]): Promise<Queue[]
       const { pollers } = await client.workflowService.describeTaskQueue({
         namespace,
         taskQueue: { name },
-        taskQueueType: proto.temporal.api.enums.v1.TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY,
+        taskQueueType:
+          name === WORKFLOW_QUEUE
+            ? TaskQueueType.TASK_QUEUE_TYPE_WORKFLOW
+            : TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY,
       });
       const isPolled = pollers.some(
         ({ lastAccessTime }) =>

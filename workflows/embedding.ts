@@ -3,6 +3,7 @@ import type { ModelOrder } from '../activities/choose-model.js';
 import type { Pieces, Plan } from '../activities/types.js';
 import type { Model } from '../core/learn/model.js';
 import type { Settings } from '../core/settings.js';
+import { crawlTiles } from './crawling/crawl.js';
 import { on } from './queues.js';
 import type { Stages } from './stages.js';
 
@@ -18,16 +19,21 @@ function gather(store: string, batches: Pieces[]): Promise<Pieces> {
 
 export async function renderWindows(
   stages: Stages,
-  { store, profile }: Settings,
+  settings: Settings,
   batches: Plan['batches'],
 ): Promise<Windows> {
-  const rendered = await stages.fanOut('render', batches, (i, summary) =>
-    on('cpu', summary).render({ store, batch: batches[i].key, inColour: profile === 'paper' }),
+  const { store, profile, tiles } = settings;
+  const windowsOf = async (pieces: Pieces[]): Promise<Windows> => ({
+    batches: batches.map(({ shards }, i) => ({ pieces: pieces[i], shards })),
+    all: await gather(store, pieces),
+  });
+  const inColour = profile === 'paper' && !tiles;
+  const windows = await windowsOf(
+    await stages.fanOut('render', batches, (i, summary) =>
+      on('cpu', summary).render({ store, batch: batches[i].key, inColour }),
+    ),
   );
-  return {
-    batches: batches.map(({ shards }, i) => ({ pieces: rendered[i], shards })),
-    all: await gather(store, rendered),
-  };
+  return tiles ? windowsOf(await crawlTiles(stages, settings, tiles, windows)) : windows;
 }
 
 export function trainModel(

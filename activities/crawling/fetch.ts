@@ -4,11 +4,12 @@ import { Exchanges, type Setback, type Usage } from '../../datasets/exchange.js'
 import type { Cutter } from '../../datasets/osm/extract.js';
 import type { Block } from '../../datasets/overpass/blocks.js';
 import { OverpassClient, type OverpassSource, type Success } from '../../datasets/overpass/fetch.js';
+import { fetchSheet, type Sheet, type TileSource } from '../../datasets/tiles/fetch.js';
 import { lock } from '../../infra/lock.js';
 
 export interface Errand {
   store: string;
-  source: OverpassSource;
+  source: OverpassSource | TileSource;
   block: Block;
   /** How often the block has failed so far. */
   failures: number;
@@ -30,6 +31,8 @@ export async function fetchBlock(
   const { source, block, failures } = errand;
   const store = await openStore(errand.store);
   const exchanges = new Exchanges(signal);
-  const result = await new OverpassClient(store, source, exchanges, threads).fetch(block, failures);
+  const result = await ('crawl' in source
+    ? new OverpassClient(store, source, exchanges, threads).fetch(block, failures)
+    : fetchSheet(store, source, exchanges, block as Block & Sheet));
   return { result, usage: exchanges.usage };
 }

@@ -3,7 +3,8 @@ import { readPage } from './agenda.js';
 import { fetchBlock } from './fetch.js';
 import { cutReplies, listBlocks, type OverpassOrder } from './overpass.js';
 
-export function crawlingActivities({ threads }: Runners) {
+export function crawlingActivities(run: Runners) {
+  const { threads } = run;
   const survey = (order: OverpassOrder, signal: AbortSignal) =>
     threads.of('crawling', signal).surveyServer(order);
   return {
@@ -19,7 +20,10 @@ export function crawlingActivities({ threads }: Runners) {
         cutReplies(order, await survey(order, signal), threads.of('osm', signal), report),
       ),
     },
-    cpu: {},
+    cpu: {
+      listTiles: run.onThread('crawling', (tasks) => tasks.listTiles),
+      cropTiles: run.onThread('crawling', (tasks) => tasks.cropTiles),
+    },
     gpu: {},
   };
 }

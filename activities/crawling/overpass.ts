@@ -23,7 +23,10 @@ export interface OverpassOrder extends Run {
   isRecurring: boolean;
 }
 
-const sourceOf = ({ settings, url }: Pick<OverpassOrder, 'settings' | 'url'>): Ledger['source'] => ({
+const sourceOf = ({
+  settings,
+  url,
+}: Pick<OverpassOrder, 'settings' | 'url'>): Ledger['source'] => ({
   region: settings.name,
   url,
   portTag: portTagOf(settings.ports),
@@ -47,7 +50,8 @@ export async function listBlocks(order: OverpassOrder, { tiles }: Survey): Promi
 
 function notesOn(replies: Fetched[], lacksAreas?: boolean): string[] {
   return [
-    lacksAreas && 'Overpass: the server has no areas, so one that encloses the whole region is missed.',
+    lacksAreas &&
+      'Overpass: the server has no areas, so one that encloses the whole region is missed.',
     replies.some(({ fingerprint }) => !fingerprint) &&
       'Overpass: the server keeps no metadata, so a refresh must fetch every block again.',
   ].filter((note) => typeof note === 'string');
@@ -67,7 +71,9 @@ export async function cutReplies(
   const ledger = await ledgerOf(order);
   const replies = (await ledger.leavesOf(blocksOver(tiles))).map(({ block, fetched }) => {
     if (fetched) return fetched;
-    throw new InputError(`The reply for ${formatBox(block.box)} has gone from the store. Run again.`);
+    throw new InputError(
+      `The reply for ${formatBox(block.box)} has gone from the store. Run again.`,
+    );
   });
   // An element that was edited while we crawled is taken as it was last seen.
   const newestFirst = replies.toSorted((a, b) => b.timestamp.localeCompare(a.timestamp));
@@ -79,10 +85,17 @@ export async function cutReplies(
     const job = { store: store.location, scratch: scratch.path };
     const cutter: Cutter = {
       threads,
-      onProgress: (share) => report({ done: share * tiles.length, total: tiles.length, unit: 'shards' }),
+      onProgress: (share) =>
+        report({ done: share * tiles.length, total: tiles.length, unit: 'shards' }),
     };
     const yields = await inParallel(
-      [newestFirst.map(({ shared }) => shared), ...chunked(replies.map(({ own }) => own), 4)],
+      [
+        newestFirst.map(({ shared }) => shared),
+        ...chunked(
+          replies.map(({ own }) => own),
+          4,
+        ),
+      ],
       (keys) => threads.harvestReplies({ ...job, keys, tiles: rangeOver(coverage.reach), portTag }),
       cutter,
       [0, 0.7],
@@ -90,10 +103,12 @@ export async function cutReplies(
     return await storeCut(store, await sealYields(yields, { ...job, tiles }, cutter), portTag);
   });
 
-  const { finishedAt = Date.now(), lacksAreas } = (await ledger.openCrawl()) ?? {};
+  const { finishedAt = Date.now(), lacks } = (await ledger.openCrawl()) ?? {};
   // A server answers for any place, even one that it never loaded.
   const isEmpty = cut.tally.elements === 0;
-  await ledger.amendCrawl({ finishedAt: isEmpty ? 0 : finishedAt });
+  // Where checking again is cheap, a run that is gated or rolled back must not pin these replies.
+  const isWorthKeeping = !!order.settings.until || replies.some(({ fingerprint }) => !fingerprint);
+  await ledger.amendCrawl({ finishedAt: isWorthKeeping && !isEmpty ? finishedAt : 0 });
   if (isEmpty) {
     throw new InputError(
       `${order.url} has no map features in or near ${formatBox(coverage.box)}. ` +
@@ -112,6 +127,6 @@ export async function cutReplies(
     coverage,
     shards: await putJsonObject(store, 'shards', cut.shards),
     ports: cut.ports,
-    notes: notesOn(replies, lacksAreas),
+    notes: notesOn(replies, lacks?.areas),
   };
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { command, lazily } from '../grammar.js';
+import { command, lazily, withSettings } from '../grammar.js';
 
 const control = (): Promise<typeof import('../control.js')> => import('../control.js');
 
@@ -8,6 +8,14 @@ const DETACH = ['--detach', 'start the run on a cluster or under `esle up`, and 
 export function addCrawlingCommands(program: Command): void {
   program.commands.find((each) => each.name() === 'run')?.option(...DETACH);
 
+  withSettings(
+    command(
+      program,
+      'plan [config]',
+      'say what a run with these settings would do; writes nothing',
+      'plan --overpass http://localhost:12345 --area japan.poly',
+    ),
+  ).action(lazily(() => import('./plan.js'), 'plan'));
   command(program, 'status', "show where a region's run stands").action(lazily(control, 'status'));
   command(program, 'pause', "start no more of a region's run until it is resumed").action(
     lazily(control, 'pause'),

@@ -1,4 +1,4 @@
-import { isPublicOverpass, parseTemplate } from '../endpoints.js';
+import { isPublicOverpass, isPublicTileServer, parseTemplate } from '../endpoints.js';
 import { InputError } from '../errors.js';
 import type { Settings } from '../settings.js';
 import { location, meta, whole } from './fields.js';
@@ -17,6 +17,18 @@ export const crawlingSettings = {
     .transform(interpreterOf)
     .optional()
     .meta(meta('URL', 'crawl this Overpass server, in place of --osm')),
+  tiles: httpUrl
+    .refine(
+      (url) => !isPublicTileServer(url),
+      "OpenStreetMap's tile policy forbids bulk downloads. Leave out --tiles, and --profile paper " +
+        'draws the same style from the map itself; or run a tile server of your own',
+    )
+    .refine(
+      (url) => /\{x\}/.test(url) && /\{-?y\}/.test(url) && !/(?<!\$)\{(?!z\}|x\}|-?y\})/.test(url),
+      'expected a template such as https://tiles.example.org/{z}/{x}/{y}.png, with no other placeholder',
+    )
+    .optional()
+    .meta(meta('URL', "take the paper profile's images from your XYZ tile server")),
   concurrency: whole(1, 16)
     .optional()
     .meta(meta('N', 'requests at a time to a server of your own (default: 1)')),
@@ -30,7 +42,11 @@ export const crawlingSettings = {
     .meta(meta('N', 'tries for a block before it is listed as failed (default: 8)')),
 };
 
-export function checkSource({ osm, overpass, bbox, area, points, concurrency = 1 }: Settings): void {
+export function checkSource(settings: Settings): void {
+  const { osm, overpass, tiles, profile, bbox, area, points, concurrency = 1 } = settings;
+  if (tiles && profile !== 'paper') {
+    throw new InputError('--tiles needs --profile paper, whose images have three colours.');
+  }
   if (!osm && !overpass) {
     throw new InputError('--osm: name the map, an .osm.pbf or GeoJSON file. Or give --overpass.');
   }

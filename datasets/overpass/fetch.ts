@@ -6,7 +6,7 @@ import type { Tag } from '../osm/selection.js';
 import type * as tasks from '../osm/tasks.js';
 import { type Block, MAX_SPLITS, quartersOf } from './blocks.js';
 import { Ledger } from './ledger.js';
-import { queryFor } from './query.js';
+import { lackIn, type Lacks, queryFor } from './query.js';
 import { complaintIn } from './reply.js';
 
 export interface OverpassSource {
@@ -57,8 +57,8 @@ export class OverpassClient {
     if (entry?.crawl === crawl) return { kind: 'done' };
 
     const known = entry?.fingerprint;
-    const hasAreas = !(await this.ledger.openCrawl())?.lacksAreas;
-    const data = queryFor({ box: block.box, portTag, timeoutSeconds, hasAreas, known });
+    const lacks = (await this.ledger.openCrawl())?.lacks ?? {};
+    const data = queryFor({ box: block.box, portTag, timeoutSeconds, lacks, known });
     const startedAt = Date.now();
     const answer = await this.exchanges.send(url, patienceFor(timeoutSeconds), {
       method: 'POST',
@@ -73,7 +73,7 @@ export class OverpassClient {
     const reading = await this.threads.storeReply({ store, body, block, portTag, known });
     switch (reading.kind) {
       case 'complaint':
-        return this.heed(reading.text, block, hasAreas);
+        return this.heed(reading.text, block, lacks);
       case 'crowded':
         return this.split(block, 'too many elements');
       case 'truncated':
@@ -85,7 +85,7 @@ export class OverpassClient {
     return { kind: 'done' };
   }
 
-  private async heed(text: string, block: Block, hasAreas: boolean): Promise<Success | Setback> {
+  private async heed(text: string, block: Block, lacks: Lacks): Promise<Success | Setback> {
     const reason = quotable(text);
     if (/Query timed out|out of memory/.test(text)) return this.split(block, reason);
     if (text.includes('rate_limited')) return { kind: 'busy', reason };
@@ -93,8 +93,9 @@ export class OverpassClient {
     if (text.includes('duplicate_query')) {
       return { kind: 'busy', reason, seconds: this.source.timeoutSeconds };
     }
-    if (hasAreas && /(No such file|Connection refused).*(osm3s\S*_areas|area_blocks)/.test(text)) {
-      await this.ledger.amendCrawl({ lacksAreas: true });
+    const lack = lackIn(text);
+    if (lack && !lacks[lack]) {
+      await this.ledger.amendCrawl({ lacks: { ...lacks, [lack]: true } });
       return { kind: 'replaced', blocks: [block] };
     }
     return { kind: 'failed', reason };

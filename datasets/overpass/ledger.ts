@@ -1,14 +1,14 @@
 /** What a region's crawls have learnt of each block. It outlasts runs, and Temporal itself. */
 import { randomUUID } from 'node:crypto';
 import pMap from 'p-map';
-import { CorruptionError } from '../../core/errors.js';
 import { currentManifest } from '../../core/store/manifest.js';
 import { readRecord, writeRecord } from '../../core/store/objects.js';
+import { unlessDamaged } from '../../core/store/references.js';
 import { recipeHash } from '../../core/store/steps.js';
 import type { Store } from '../../core/store/store.js';
 import type { Tag } from '../osm/selection.js';
 import { type Block, quartersOf } from './blocks.js';
-import { filtersFor } from './query.js';
+import { filtersFor, type Lacks } from './query.js';
 import type { StoredReply } from './reply.js';
 
 export interface Fetched extends StoredReply {
@@ -32,7 +32,7 @@ export interface CrawlRecord {
   /** The snapshot that was current when the crawl began. */
   follows?: string;
   finishedAt?: number;
-  lacksAreas?: boolean;
+  lacks?: Lacks;
 }
 
 /** A finished crawl that is never published must not stand in for tomorrow's. */
@@ -101,9 +101,6 @@ export class Ledger {
 
   /** A damaged record costs one more request, not the run. */
   private read<T>(key: string): Promise<T | undefined> {
-    return readRecord<T>(this.store, key).catch((error: unknown) => {
-      if (error instanceof CorruptionError) return undefined;
-      throw error;
-    });
+    return readRecord<T>(this.store, key).catch(unlessDamaged);
   }
 }

@@ -9,14 +9,27 @@ import type { Tag } from '../osm/selection.js';
 /** About 100 MB of JSON. Counting first spares both sides a reply that would be thrown away. */
 export const MAX_ELEMENTS = 120_000;
 
+/** What a server can be set up without. A query that asks for it fails. */
+export interface Lacks {
+  /** It cannot say which areas lie around a point. */
+  areas?: boolean;
+  /** It keeps no versions, so edits cannot be told. */
+  metadata?: boolean;
+}
+
 export interface Question {
   box: Box;
   portTag?: Tag;
   timeoutSeconds: number;
-  /** Whether the server can say which areas lie around a point. */
-  hasAreas: boolean;
+  lacks: Lacks;
   /** The fingerprint of the elements that we hold. */
   known?: string;
+}
+
+/** What the server's complaint shows it to lack. */
+export function lackIn(complaint: string): keyof Lacks | undefined {
+  if (/no meta files|No such file.*_meta\./.test(complaint)) return 'metadata';
+  return /(No such file|refused).*(osm3s\S*_areas|area_blocks)/.test(complaint) ? 'areas' : undefined;
 }
 
 /** JSON's escapes are also Overpass QL's. */
@@ -42,14 +55,21 @@ const FINGERPRINT = [
   'parts.sum(version())',
 ].join(' + "/" + ');
 
-export function queryFor({ box, portTag, timeoutSeconds, hasAreas, known = '' }: Question): string {
+export function queryFor({ box, portTag, timeoutSeconds, lacks, known = '' }: Question): string {
   const degrees = (...values: number[]): string => values.map((n) => n.toFixed(7)).join(',');
   const within = degrees(box.south, wrapped(box.west), box.north, wrapped(box.east));
   const { lat, lon } = centreOf(box);
   // A box finds only what touches it, and so misses an area that encloses it.
-  const enclosing = hasAreas
+  const enclosing = !lacks.areas
     ? `is_in(${degrees(lat, wrapped(lon))})->.around; way(pivot.around); rel(pivot.around)[type=multipolygon];`
     : '';
+  const output = lacks.metadata
+    ? ['out;', '.found out geom qt;']
+    : [
+        '(.found; .found >;)->.parts;',
+        `make summary elements=found.count(nwr), fingerprint=${FINGERPRINT}; out;`,
+        `if (u(t["fingerprint"]) != ${quoted(known)}) { .found out geom qt; }`,
+      ];
   return [
     `[out:json][timeout:${timeoutSeconds}];`,
     `(rel[type=multipolygon](${within}); ${enclosing})->.shapes;`,
@@ -59,9 +79,7 @@ export function queryFor({ box, portTag, timeoutSeconds, hasAreas, known = '' }:
     ')->.found;',
     'make summary elements=found.count(nwr);',
     `if (u(t["elements"]) <= ${MAX_ELEMENTS}) {`,
-    '(.found; .found >;)->.parts;',
-    `make summary elements=found.count(nwr), fingerprint=${FINGERPRINT}; out;`,
-    `if (u(t["fingerprint"]) != ${quoted(known)}) { .found out geom qt; }`,
+    ...output,
     '} else { out; }',
   ].join('\n');
 }

@@ -148,7 +148,7 @@ export async function storeReply(input: {
   const reply = {
     own: await putElements(store, own),
     shared: await putElements(store, shared),
-    // With no versions to add up, the last part is "NaN".
+    // An element with no version makes the last part "NaN".
     fingerprint: summary?.fingerprint?.match(/^\d+\/\d+\/\d+$/)?.[0],
   };
   return { kind: 'stored', timestamp, reply };

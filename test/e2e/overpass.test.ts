@@ -139,6 +139,20 @@ describe('esle run --overpass', () => {
     ]);
   });
 
+  it('detaches only where workers outlive the command', async () => {
+    using overpass = await new OverpassServer(makeProvince()).start();
+    const esle = new Esle();
+    await esle.fails(2, /--detach needs workers/, ...crawl(overpass.url, '--detach'));
+    const up = await esle.serve('up');
+    try {
+      assert.equal((await esle.json(...crawl(overpass.url, '--detach'))).isAttached, false);
+      await until(async () => (await esle.json('status')).state === 'COMPLETED', 'the run');
+    } finally {
+      up.child.kill();
+      await up.ended;
+    }
+  });
+
   it('does without areas and versions, and says so; but never without data', async () => {
     const map = makeProvince();
     const server = new OverpassServer(map, { hasAreas: false, hasVersions: false });

@@ -182,11 +182,13 @@ export class OverpassServer {
     if (query.includes('is_in') && !this.traits.hasAreas) {
       return response.end(page('runtime error: open64: 2 No such file or directory /osm3s_areas'));
     }
+    if (query.includes('version()') && !this.traits.hasVersions) {
+      return response.end(envelope([], 'runtime error: open64: 2 No such file or directory db/nodes_meta.bin'));
+    }
 
     const found = find(this.elements, query).map(({ json }) => json);
-    const versions =
-      this.traits.hasVersions && parseInt(sha256(JSON.stringify(found)).slice(0, 8), 16);
-    const fingerprint = `${found.length}/0/${versions || 'NaN'}`;
+    const versions = parseInt(sha256(JSON.stringify(found)).slice(0, 8), 16);
+    const fingerprint = query.includes('version()') ? `${found.length}/0/${versions}` : undefined;
     const isWithheld =
       found.length > Number(query.match(/<= (\d+)/)![1]) || query.includes(`!= "${fingerprint}"`);
     const summary = { type: 'summary', id: 1, tags: { elements: `${found.length}`, fingerprint } };

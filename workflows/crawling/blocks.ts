@@ -36,7 +36,7 @@ interface Position {
 
 /** Past these the fault is the server's or the URL's, not some block's. */
 const MAX_FAILED_BLOCKS = 100;
-const MAX_FALSE_STARTS = { unreachable: 5, rejected: 5, failed: 40 };
+const MAX_FALSE_STARTS = { unreachable: 5, rejected: 5, failed: 16 };
 
 class Crawler {
   private readonly gate: GateClient;

@@ -1,7 +1,8 @@
 import { setHandler, startChild, workflowInfo } from '@temporalio/workflow';
 import type { Agenda } from '../../activities/crawling/agenda.js';
-import type { Crawl, Inputs } from '../../activities/types.js';
+import type { Crawl, Inputs, Pieces } from '../../activities/types.js';
 import type { Settings } from '../../core/settings.js';
+import type { Windows } from '../embedding.js';
 import { on } from '../queues.js';
 import { setPaused, type Stages } from '../stages.js';
 import { fetchBlocks, retryFailed } from './blocks.js';
@@ -27,10 +28,19 @@ function work(stages: Stages, name: string, agenda: Agenda): Promise<void> {
   });
 }
 
-function isScheduled(): boolean {
-  return workflowInfo()
-    .typedSearchAttributes.getAll()
-    .some(({ key }) => key.name === 'TemporalScheduledById');
+/** The batches of windows, with pictures from the tile server at `url`. */
+export async function crawlTiles(
+  stages: Stages,
+  settings: Settings,
+  url: string,
+  { batches, all: region }: Windows,
+): Promise<Pieces[]> {
+  const { store } = settings;
+  const agenda = await on('cpu', 'List the tiles to fetch').listTiles({ settings, url, region });
+  await work(stages, 'tiles', agenda);
+  return stages.fanOut('crop', batches, (i, summary) =>
+    on('cpu', summary).cropTiles({ store, url, region, batch: batches[i].pieces }),
+  );
 }
 
 export async function crawlMap(stages: Stages, settings: Settings, inputs: Inputs): Promise<Crawl> {
@@ -40,7 +50,9 @@ export async function crawlMap(stages: Stages, settings: Settings, inputs: Input
       on('crawl', 'Cut the map into shards').crawl({ settings, inputs }),
     );
   }
-  const order = { settings, inputs, url: overpass, isRecurring: isScheduled() };
+  // Only a schedule starts a run as a child.
+  const isRecurring = workflowInfo().parent !== undefined;
+  const order = { settings, inputs, url: overpass, isRecurring };
   await work(stages, 'fetch', await on('crawl', 'List the blocks to fetch').listBlocks(order));
   return stages.run('crawl', () => on('crawl', 'Cut the replies into shards').cutReplies(order));
 }
