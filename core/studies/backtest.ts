@@ -4,7 +4,6 @@ import { mean, summarise } from '../metrics.js';
 import { linearOutput, sigmoid } from '../siting/linear.js';
 import { classify } from './classify.js';
 import { ENOUGH } from './cohort.js';
-import { plotMonths } from './plots.js';
 import { oneTrial, rowOfFindings, type Study } from './study.js';
 import { featuresOf, loadSubjects } from './subjects.js';
 
@@ -39,6 +38,7 @@ export const backtest: Study = {
     });
     if (findings.length === 0)
       throw new InputError(`There is no month with ${ENOUGH} ports open and others still to come.`);
+    const { plotMonths } = await import('./plots.js');
     return {
       findings,
       plots: { months: plotMonths(findings.filter(({ metric }) => metric !== 'ports')) },

@@ -8,12 +8,12 @@ export function svgOf(options: Plot.PlotOptions): string {
   const svg = Plot.plot({
     ...options,
     document,
-    style: 'background: white; color: #222',
   }) as unknown as {
     setAttribute: (name: string, value: string) => void;
     outerHTML: string;
   };
   svg.setAttribute('xmlns', 'http://www.w3.org/2000/svg');
+  svg.setAttribute('style', 'background: white; color: #222');
   return svg.outerHTML;
 }
 

@@ -1,11 +1,9 @@
 /** Section IV-B: whether each label has a direction of its own among the vectors. */
-import { UMAP } from 'umap-js';
 import { groupBy } from '../collections.js';
 import { InputError } from '../errors.js';
 import { seeded, shuffled } from '../random.js';
 import { type Difference, labelDifferences } from '../semantics/differences.js';
 import { calinskiHarabasz, principalPlane } from '../semantics/statistics.js';
-import { plotClusters } from './plots.js';
 import { oneTrial, rowOfFindings, type Study } from './study.js';
 import { loadSubjects } from './subjects.js';
 
@@ -18,7 +16,8 @@ const byLabel = (pairs: Difference[]): Difference[][] => [
   ...groupBy(pairs, ({ label }) => label).values(),
 ];
 
-function plotsOf(name: string, pairs: Difference[]): [string, string][] {
+async function plotsOf([name, pairs]: [string, Difference[]]): Promise<[string, string][]> {
+  const [{ UMAP }, { plotClusters }] = await Promise.all([import('umap-js'), import('./plots.js')]);
   const random = seeded('plot', name);
   const shown = byLabel(pairs).flatMap((own) => shuffled(own, random).slice(0, PLOTTED_PER_LABEL));
   const rows = shown.map(({ vector }) => [...vector]);
@@ -45,6 +44,7 @@ export const semantics: Study = {
         'Too few windows differ in one label alone. Widen the region, or raise --sample.',
       );
 
+    const plots = await Promise.all(sets.filter(([name]) => PLOTTED.includes(name)).map(plotsOf));
     const absent = PLOTTED.filter((wanted) => !sets.some(([name]) => name === wanted));
     return {
       findings: sets.flatMap(([name, pairs]) => {
@@ -55,9 +55,7 @@ export const semantics: Study = {
           calinski_harabasz: calinskiHarabasz(clusters),
         });
       }),
-      plots: Object.fromEntries(
-        sets.filter(([name]) => PLOTTED.includes(name)).flatMap((set) => plotsOf(...set)),
-      ),
+      plots: Object.fromEntries(plots.flat()),
       notes: absent.map((name) => `The region has too few pairs of windows to plot ${name}.`),
     };
   },
