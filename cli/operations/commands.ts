@@ -84,9 +84,9 @@ function addSnapshotCommands(program: Command): void {
   )
     .option('--count <N>', 'how many rows to show; --json gives all', positive, 20)
     .action(lazily(history, 'diff'));
-  reader(program, 'verify', 'check every object of a snapshot against its checksum').action(
-    lazily(history, 'verify'),
-  );
+  reader(program, 'verify', 'check every object of a snapshot against its checksum')
+    .option('--set-aside', 'move damaged objects to damaged/, so that the next run rebuilds them')
+    .action(lazily(history, 'verify'));
   command(
     program,
     'rollback [snapshot]',

@@ -2,13 +2,15 @@
 import { InputError } from '../../core/errors.js';
 import { collectGarbage, type Retention } from '../../core/store/garbage.js';
 import { chooseRegion, DRAFT, listRegions, makeCurrent } from '../../core/store/manifest.js';
+import { keysIn } from '../../core/store/objects.js';
 import { openStore } from '../../core/store/store.js';
+import { findFaults } from '../../core/store/verify.js';
 import { log } from '../../infra/log.js';
 import { workflowIdOf } from '../../worker/jobs.js';
 import { maintain } from '../../worker/maintenance.js';
 import { addressFrom, type CommonFlags } from '../config.js';
 import { print } from '../output.js';
-import { checkSound, historyOf, idBefore, openIn } from './snapshots.js';
+import { historyOf, idBefore, openIn, refuseIfFaulty } from './snapshots.js';
 
 export async function rollback(id: string | undefined, flags: CommonFlags): Promise<void> {
   const { store, region } = await historyOf(flags);
@@ -25,14 +27,15 @@ export async function rollback(id: string | undefined, flags: CommonFlags): Prom
   // Read again, now that nothing else can change it.
   const history = await historyOf(flags);
   const target = await openIn(history, id ?? idBefore(history, history.current));
-  await checkSound(target);
+  const { tables, model } = target.manifest;
+  refuseIfFaulty(target, await findFaults(store, keysIn([tables, model])), 'Choose another.');
   maintenance.check();
   await makeCurrent(store, target.manifest);
   const { id: snapshot } = target.manifest;
   print(
     flags.json,
     { region, snapshot, previous: history.current },
-    () => `${snapshot} is now the current snapshot of ${region}, in place of ${history.current}.`,
+    () => `${snapshot} is now the current snapshot of ${region}.`,
   );
 }
 

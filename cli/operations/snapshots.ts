@@ -10,10 +10,10 @@ import {
   readPointer,
 } from '../../core/store/manifest.js';
 import { keysIn } from '../../core/store/objects.js';
-import { References } from '../../core/store/references.js';
+import { References, unlessDamaged } from '../../core/store/references.js';
 import { Snapshot } from '../../core/store/snapshot.js';
 import { openStore, type Store } from '../../core/store/store.js';
-import { findFaults } from '../../core/store/verify.js';
+import { type Fault, findFaults, setAside } from '../../core/store/verify.js';
 import { addressFrom, type CommonFlags } from '../config.js';
 import { formatTable, print } from '../output.js';
 
@@ -31,11 +31,13 @@ export async function historyOf(flags: CommonFlags): Promise<History> {
   const region = await chooseRegion(store, name);
   const ids = await listSnapshots(store, region);
   if (ids.length === 0) throw new InputError(`${region} has no snapshot in ${store.location}.`);
-  return { store, region, ids, current: (await readPointer(store, region))?.snapshot };
+  // A damaged pointer must not stand in the way of the rollback that replaces it.
+  const pointer = await readPointer(store, region).catch(unlessDamaged);
+  return { store, region, ids, current: pointer?.snapshot };
 }
 
-export function idBefore({ region, ids }: History, id = ''): string {
-  const earlier = ids.findLast((other) => other < id);
+export function idBefore({ region, ids }: History, id?: string): string {
+  const earlier = ids.findLast((other) => id === undefined || other < id);
   if (!earlier) throw new InputError(`${region} has no snapshot before ${id}.`);
   return earlier;
 }
@@ -107,22 +109,33 @@ export async function diff(
   );
 }
 
-/** Reads every object that the snapshot leads to, and returns how many there are. */
-export async function checkSound({ store, manifest }: Snapshot): Promise<number> {
-  const keys = await new References(store).from(keysIn(manifest));
-  const faults = (await findFaults(store, keys)).map(({ key, fault }) => `  ${key} is ${fault}`);
-  if (faults.length === 0) return keys.size;
+export function refuseIfFaulty(
+  { store, manifest }: Snapshot,
+  faults: Fault[],
+  remedy: string,
+): void {
+  if (faults.length === 0) return;
+  const lines = faults.map(({ key, fault }) => `  ${key} is ${fault}`);
   throw new CorruptionError(
-    [`Snapshot ${manifest.id} in ${store.location} is not sound:`, ...faults].join('\n'),
+    [`Snapshot ${manifest.id} in ${store.location} is not sound:`, ...lines, remedy].join('\n'),
   );
 }
 
-export async function verify(flags: CommonFlags): Promise<void> {
+export async function verify(flags: CommonFlags & { setAside?: boolean }): Promise<void> {
   const snapshot = await Snapshot.open(addressFrom(flags));
-  const [{ id }, objects] = [snapshot.manifest, await checkSound(snapshot)];
+  const { store, manifest } = snapshot;
+  const keys = await new References(store).from(keysIn(manifest));
+  const faults = await findFaults(store, keys);
+  for (const { key } of flags.setAside ? faults : []) await setAside(store, key);
+  const steps = flags.setAside ? '`esle run`' : '`esle verify --set-aside` and then `esle run`';
+  refuseIfFaulty(
+    snapshot,
+    faults,
+    `${steps} rebuilds all that the region still needs, but for weights.`,
+  );
   print(
     flags.json,
-    { snapshot: id, objects },
-    () => `All ${objects} objects of ${id} match their checksums.`,
+    { snapshot: manifest.id, objects: keys.size },
+    () => `All ${keys.size} objects of ${manifest.id} match their checksums.`,
   );
 }

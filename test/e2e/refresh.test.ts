@@ -126,10 +126,16 @@ describe('a region that is refreshed', () => {
   });
 
   it('never serves a damaged object, and rebuilds it', async () => {
+    // A run never reads an unchanged shard, so only verify finds this one.
+    const [{ shard }] = await edited.query(
+      'SELECT key AS shard FROM shards ORDER BY features DESC',
+    );
+    writeFileSync(`${esle.store}/${shard}`, 'rotten');
+    await esle.fails(5, new RegExp(`${shard} is damaged`), 'verify', '--set-aside');
+
     const { key } = edited.partsOf('counts')[0];
     writeFileSync(`${esle.store}/${key}`, 'rotten');
     await esle.fails(5, new RegExp(key), 'query', 'FROM counts');
-    await esle.fails(5, new RegExp(`${key} is damaged`), 'verify');
     assert.deepEqual((await refresh()).manifest.tables, edited.manifest.tables);
     await esle.json('verify', '--snapshot', edited.manifest.id);
   });
