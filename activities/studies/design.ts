@@ -34,7 +34,7 @@ function trialsOf(settings: StudySettings, { model }: Pick<Manifest, 'model'>): 
   const profile = settings.profile ?? model?.recipe.profile ?? 'fast';
   const inherited: Partial<Recipe> = model?.recipe.profile === profile ? model.recipe : {};
   const trials = study
-    .trials(recipeOf({ seed: 0, ...inherited, ...settings, profile }))
+    .trials(recipeOf({ seed: 0, ...inherited, ...settings, profile, tiles: false }))
     .map((trial) => {
       const recipe = recipeOf(trial.recipe);
       return { ...trial, recipe, ...(isDeepStrictEqual(recipe, model?.recipe) && { model }) };
@@ -69,11 +69,14 @@ export async function designStudy(settings: StudySettings): Promise<Design> {
     );
   }
 
-  const pieces = await getJsonObject(store, manifest.pieces);
+  // The cohort's pictures are drawn, so a model must not learn from a tile server's.
+  const pieces = (await getJsonObject(store, manifest.pieces)).map((piece) =>
+    manifest.settings.tiles ? { ...piece, pictures: undefined } : piece,
+  );
   const { cohort, notes } = await renderCohort(store, pieces, study, ports, settings);
   return {
     snapshot: manifest.id,
-    pieces: manifest.pieces,
+    pieces: await putJsonObject(store, 'pieces', pieces),
     cohort: await putJsonObject(store, 'pieces', cohort),
     ports: portsPart,
     trials,

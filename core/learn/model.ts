@@ -21,6 +21,8 @@ export interface Recipe {
   share?: number;
   /** A safetensors file to start from. */
   weights?: string;
+  /** The pictures came from a tile server. */
+  tiles?: boolean;
 }
 
 /** The time spent in training steps. */

@@ -37,8 +37,11 @@ export const recipeSettings = {
   model: regionName.optional().meta(meta('REGION', "embed with that region's model")),
 };
 
+type Choices = Partial<Omit<Recipe, 'tiles'>> &
+  Pick<Recipe, 'profile' | 'seed'> & { tiles?: unknown };
+
 /** One spelling for each recipe, so that the same one finds the same model in the store. */
-export function recipeOf(choices: Partial<Recipe> & Pick<Recipe, 'profile' | 'seed'>): Recipe {
+export function recipeOf(choices: Choices): Recipe {
   const { profile, seed, epochs, encoder, objective, windows, share, weights } = choices;
   const usual = PROFILES[profile];
   if (weights && profile !== 'paper') {
@@ -54,5 +57,6 @@ export function recipeOf(choices: Partial<Recipe> & Pick<Recipe, 'profile' | 'se
     ...(share && { share }),
     ...(windows && { windows }),
     ...(weights && { weights }),
+    ...(choices.tiles ? { tiles: true } : {}),
   };
 }
