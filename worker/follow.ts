@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { WorkflowHandle } from '@temporalio/client';
 import { installTensorFlow } from '../infra/tensorflow.js';
@@ -43,6 +44,8 @@ export async function runToEnd<Name extends WorkflowName>(
     queues.length > 0 ? await (await loading).startWorkers(cluster, { queues }) : undefined;
   const ended = new AbortController();
   const signal = AbortSignal.any([ended.signal, watcher.signal ?? ended.signal]);
+  // The SDK leaves a listener behind for each long poll, one every 20 seconds.
+  setMaxListeners(0, signal);
   const stopped = (cause: string) => (): never => {
     throw new Error(`${cause} Run the same command to carry on.`);
   };

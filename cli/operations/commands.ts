@@ -34,7 +34,9 @@ function cron(text: string): string {
 
 function timeZone(text: string): string {
   try {
-    return new Intl.DateTimeFormat('en', { timeZone: text }).resolvedOptions().timeZone;
+    // Only the case is taken from ICU, which prefers old names such as Asia/Calcutta.
+    const { timeZone: name } = new Intl.DateTimeFormat('en', { timeZone: text }).resolvedOptions();
+    return name.toLowerCase() === text.toLowerCase() ? name : text;
   } catch {
     throw new InvalidArgumentError('Expected an IANA name, such as Asia/Tokyo.');
   }
