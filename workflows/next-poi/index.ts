@@ -1,1 +1,2 @@
-export {};
+export { evaluateNextPoi } from './evaluate.js';
+export { trainNextPoi } from './train.js';
