@@ -6,6 +6,8 @@ import type { Watcher } from './worker/follow.js';
 
 export { CorruptionError, GateError, InputError, SetupError } from './core/errors.js';
 export { findSimilar, type Neighbour, type Place } from './core/semantics/similar.js';
+export type { Recommendation } from './core/siting/adviser.js';
+export { type Constraints, pickSites } from './core/siting/pick.js';
 export { exportTable } from './core/store/export.js';
 export type { Manifest } from './core/store/manifest.js';
 export { Snapshot, type SnapshotAddress } from './core/store/snapshot.js';

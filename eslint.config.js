@@ -3,7 +3,7 @@ import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 /** Imports point one way: each folder may use only the ones after it. */
-const LAYERS = ['cli', 'worker', 'activities', 'datasets', 'infra', 'core'];
+const LAYERS = ['cli', 'worker', 'activities', 'report', 'datasets', 'infra', 'core'];
 
 const restrict = (files, patterns) => ({
   files,

@@ -34,6 +34,8 @@ export function createActivities(run: Runners) {
       addContext: run.onThread('context', (tasks) => tasks.addContext),
       scoreLabels: run.onThread('evaluate', (tasks) => tasks.scoreLabels),
       publish: run.onThread('publish', (tasks) => tasks.publish),
+      paintBasemap: run.onThread('report', (tasks) => tasks.paintBasemap),
+      writeReport: run.onThread('report', (tasks) => tasks.writeReport),
       ...crawling.cpu,
       ...operations.cpu,
       ...nextPoi.cpu,

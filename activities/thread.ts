@@ -8,6 +8,7 @@ const modules = {
   render: () => import('./render.js'),
   context: () => import('./context.js'),
   evaluate: () => import('./evaluate.js'),
+  report: () => import('./report.js'),
   publish: () => import('./publish.js'),
   crawling: () => import('./crawling/tasks.js'),
   operations: () => import('./operations/tasks.js'),

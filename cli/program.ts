@@ -48,6 +48,15 @@ reader(
   'export embeddings city.parquet',
 ).action(lazily(read, 'exportTo'));
 
+reader(
+  program,
+  'report',
+  "open a snapshot's map and results in the browser",
+  'report --out tokyo.html',
+)
+  .option('--out <FILE>', 'write the page there, and do not open it')
+  .action(lazily(() => import('./report.js'), 'report'));
+
 addSitingCommands(program);
 addStudiesCommands(program);
 addNextPoiCommands(program);

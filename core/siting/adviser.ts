@@ -8,7 +8,7 @@ import { getTable } from '../store/arrow.js';
 import { getJsonObject } from '../store/objects.js';
 import type { Snapshot } from '../store/snapshot.js';
 import { Network } from './network.js';
-import { type Port, portsOf } from './ports.js';
+import { portsOf } from './ports.js';
 import { siteModelOf } from './ranking.js';
 import { reasonsFor } from './reasons.js';
 import { assess, type SiteModel } from './site-model.js';
@@ -59,7 +59,7 @@ export class Adviser {
   private constructor(
     private readonly model: SiteModel,
     readonly network: Network,
-    private readonly peers: { port: Port; site: Site }[],
+    private readonly peers: { label: string; site: Site }[],
   ) {}
 
   static async open(snapshot: Snapshot): Promise<Adviser> {
@@ -71,9 +71,11 @@ export class Adviser {
       : [];
     const cells = ports.map(latticeCellOf).map((id) => ({ id, ...latticeCentreOf(id) }));
     const sites = await findSites(snapshot, 'learning', cells);
-    const peers = ports.flatMap((port, i) => {
+    const namesakes = groupBy(ports, ({ name }) => name);
+    const peers = ports.flatMap(({ id, name }, i) => {
+      const label = !name ? id : namesakes.get(name)?.length === 1 ? name : `${name} (${id})`;
       const site = sites.get(cells[i].id);
-      return site ? [{ port, site }] : [];
+      return site ? [{ label, site }] : [];
     });
     return new Adviser(model, new Network(ports), peers);
   }
@@ -117,9 +119,9 @@ export class Adviser {
       return squares;
     };
     return this.peers
-      .map(({ port, site }) => ({ port, distance: distanceTo(site) }))
+      .map(({ label, site }) => ({ label, distance: distanceTo(site) }))
       .sort((a, b) => a.distance - b.distance)
       .slice(0, SIMILAR_PORTS)
-      .map(({ port }) => port.name ?? port.id);
+      .map(({ label }) => label);
   }
 }

@@ -152,5 +152,5 @@ export function withTrips(
       `Trips: ${tripsOf(strays)} of ${tripsOf(stops)} departures and arrivals match no port${example}.`,
     idle && `Trips: ${idle} of ${ports.length} ports have none.`,
   ];
-  return { ports: joined, notes: notes.filter((note) => note !== 0) as string[] };
+  return { ports: joined, notes: notes.filter((note) => typeof note === 'string') };
 }
