@@ -67,7 +67,7 @@ const DAY = String.raw`CASE WHEN length(hour) = 10 AND TRY_CAST(hour AS BIGINT) 
   THEN (hour::BIGINT // 86400 * 86400)::VARCHAR
   ELSE regexp_replace(hour, '[ T]+\d{1,2}:\d\d.*', '') END`;
 
-const degrees = (field: string): string => `TRY_CAST(replace(${field}, ',', '.') AS DOUBLE)`;
+const degrees = (field: string): string => `TRY_CAST(translate(${field}, ',−', '.-') AS DOUBLE)`;
 
 /** A bike's own GPS scatters around its station, so a position is a key only where nothing else is. */
 function tallyQuery(relation: string, hasStations: boolean): string {
@@ -126,10 +126,10 @@ async function readTable(
     'SELECT DISTINCT hour FROM dated WHERE isHour AND hour IS NOT NULL ORDER BY 1',
   );
   const stops = await database.rows<Stop>(
-    `SELECT id, name, sum(trips) AS trips, median(lat) AS lat, median(lon) AS lon,
+    `SELECT id, name, sum(trips) AS trips, round(median(lat), 6) AS lat, round(median(lon), 6) AS lon,
        list_sort(list(DISTINCT hour // 24)) AS days
      FROM dated WHERE NOT isHour AND hour IS NOT NULL
-     GROUP BY id, name ${hasStations ? '' : ', round(lat, 4), round(lon, 4)'} ORDER BY ALL`,
+     GROUP BY id, name ${hasStations ? '' : ', round(dated.lat, 4), round(dated.lon, 4)'} ORDER BY ALL`,
   );
   return { trips, undated, hours: hours.map(({ hour }) => hour), stops };
 }

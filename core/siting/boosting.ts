@@ -2,7 +2,8 @@
 import { range } from '../collections.js';
 import { mean } from '../metrics.js';
 import { type Random, seeded } from '../random.js';
-import { type Features, sigmoid } from './linear.js';
+import { binColumns, type Binned, BINS } from './bins.js';
+import { type Features, LOSSES } from './linear.js';
 
 /** A complete binary tree in heap order: node i has the children 2i + 1 and 2i + 2. */
 interface Tree {
@@ -28,39 +29,63 @@ export interface Boosting {
   penalty: number;
 }
 
-const BINS = 32;
 const MIN_LEAF_ROWS = 5;
-
-interface Binned {
-  edges: number[];
-  bins: Uint8Array;
-}
-
-function binColumn(rows: readonly Features[], column: number): Binned {
-  const stride = Math.ceil(rows.length / (16 * BINS));
-  const sample = new Float32Array(Math.ceil(rows.length / stride))
-    .map((_, i) => rows[i * stride][column])
-    .sort();
-  const edges = [
-    ...new Set(range(BINS - 1).map((i) => sample[Math.floor(((i + 1) * sample.length) / BINS)])),
-  ];
-  const bins = new Uint8Array(rows.length);
-  for (let row = 0; row < rows.length; row++) {
-    const value = rows[row][column];
-    let bin = 0;
-    for (let step = BINS / 2; step >= 1; step /= 2) {
-      if (bin + step <= edges.length && value > edges[bin + step - 1]) bin += step;
-    }
-    bins[row] = bin;
-  }
-  return { edges, bins };
-}
+const SETTLED_BELOW = 0.15;
 
 /** The rows that a tree learns from, with the loss's first two derivatives at each. */
 interface Sample {
-  rows: number[];
-  slopes: number[];
-  curvatures: number[];
+  rows: Int32Array;
+  slopes: Float64Array;
+  curvatures: Float64Array;
+}
+
+interface Split {
+  gain: number;
+  column: number;
+  bin: number;
+}
+
+/** For each node and bin: the sum of slopes, the sum of curvatures, and the number of rows. */
+function tally(
+  histogram: Float64Array,
+  { rows, slopes, curvatures }: Sample,
+  starts: Int32Array,
+  bins: Uint8Array,
+): void {
+  histogram.fill(0);
+  for (let i = 0; i < rows.length; i++) {
+    const at = starts[i] + 3 * bins[rows[i]];
+    histogram[at] += slopes[i];
+    histogram[at + 1] += curvatures[i];
+    histogram[at + 2]++;
+  }
+}
+
+/** Replaces each node's best split where this column has a better one. */
+function improve(
+  best: Split[],
+  histogram: Float64Array,
+  column: number,
+  edges: number,
+  penalty: number,
+): void {
+  for (let node = 0; node < best.length; node++) {
+    const first = 3 * node * BINS;
+    const last = first + 3 * edges;
+    for (let at = first + 3; at < last + 3; at++) histogram[at] += histogram[at - 3];
+    const whole = histogram[last] ** 2 / (histogram[last + 1] + penalty);
+    for (let at = first; at < last; at += 3) {
+      const rows = histogram[at + 2];
+      if (rows < MIN_LEAF_ROWS || histogram[last + 2] - rows < MIN_LEAF_ROWS) continue;
+      const left = histogram[at];
+      const right = histogram[last] - left;
+      const gain =
+        (left * left) / (histogram[at + 1] + penalty) +
+        (right * right) / (histogram[last + 1] - histogram[at + 1] + penalty) -
+        whole;
+      if (gain > best[node].gain) best[node] = { gain, column, bin: (at - first) / 3 };
+    }
+  }
 }
 
 /** Grows a tree level by level, and says which leaf every row lands in. */
@@ -74,36 +99,17 @@ function growTree(
   const { depth, penalty, rate } = settings;
   const tree: Tree = { columns: [], thresholds: [], leaves: [] };
   const nodes = new Uint8Array(binned[0].bins.length);
+  const starts = new Int32Array(rows.length);
 
   for (let width = 1; width < 2 ** depth; width *= 2) {
-    const best = range(width).map(() => ({ gain: 1e-9, column: 0, bin: BINS }));
+    const best = range(width).map((): Split => ({ gain: 1e-9, column: 0, bin: BINS }));
     const histogram = new Float64Array(3 * width * BINS);
-    binned.forEach(({ bins, edges }, column) => {
-      if (random() > settings.columnShare) return;
-      histogram.fill(0);
-      for (let i = 0; i < rows.length; i++) {
-        const at = 3 * (nodes[rows[i]] * BINS + bins[rows[i]]);
-        histogram[at] += slopes[i];
-        histogram[at + 1] += curvatures[i];
-        histogram[at + 2]++;
-      }
-      for (let node = 0; node < width; node++) {
-        const first = 3 * node * BINS;
-        const last = first + 3 * edges.length;
-        for (let at = first + 3; at < last + 3; at++) histogram[at] += histogram[at - 3];
-        const whole = histogram[last] ** 2 / (histogram[last + 1] + penalty);
-        for (let at = first; at < last; at += 3) {
-          if (Math.min(histogram[at + 2], histogram[last + 2] - histogram[at + 2]) < MIN_LEAF_ROWS)
-            continue;
-          const left = histogram[at] ** 2 / (histogram[at + 1] + penalty);
-          const right =
-            (histogram[last] - histogram[at]) ** 2 /
-            (histogram[last + 1] - histogram[at + 1] + penalty);
-          const gain = left + right - whole;
-          if (gain > best[node].gain) best[node] = { gain, column, bin: (at - first) / 3 };
-        }
-      }
-    });
+    for (let i = 0; i < rows.length; i++) starts[i] = 3 * BINS * nodes[rows[i]];
+    for (let column = 0; column < binned.length; column++) {
+      if (random() > settings.columnShare) continue;
+      tally(histogram, sample, starts, binned[column].bins);
+      improve(best, histogram, column, binned[column].edges.length, penalty);
+    }
 
     for (const { column, bin } of best) {
       tree.columns.push(column);
@@ -116,12 +122,36 @@ function growTree(
   }
 
   const totals = range(2 ** depth).map(() => ({ slope: 0, curvature: penalty }));
-  rows.forEach((row, i) => {
-    totals[nodes[row]].slope += slopes[i];
-    totals[nodes[row]].curvature += curvatures[i];
-  });
+  for (let i = 0; i < rows.length; i++) {
+    totals[nodes[rows[i]]].slope += slopes[i];
+    totals[nodes[rows[i]]].curvature += curvatures[i];
+  }
   tree.leaves = totals.map(({ slope, curvature }) => (-rate * slope) / curvature);
   return [tree, nodes];
+}
+
+/** Rows that the forest already has right are drawn less often, and weigh more when they are. */
+function drawSample(
+  outputs: Float64Array,
+  targets: readonly number[],
+  { loss, rowShare }: Boosting,
+  random: Random,
+): Sample {
+  const rows = new Int32Array(outputs.length);
+  const slopes = new Float64Array(outputs.length);
+  const curvatures = new Float64Array(outputs.length);
+  const { link, curvature } = LOSSES[loss];
+  let size = 0;
+  for (let row = 0; row < outputs.length; row++) {
+    const predicted = link(outputs[row]);
+    const slope = predicted - targets[row];
+    const interest = Math.min(1, Math.max(Math.abs(slope), curvature(predicted)) / SETTLED_BELOW);
+    if (random() >= rowShare * interest) continue;
+    rows[size] = row;
+    slopes[size] = slope / interest;
+    curvatures[size++] = curvature(predicted) / interest;
+  }
+  return { rows: rows.subarray(0, size), slopes, curvatures };
 }
 
 export function fitForest(
@@ -129,22 +159,15 @@ export function fitForest(
   targets: readonly number[],
   settings: Boosting,
 ): Forest {
-  const isLogistic = settings.loss === 'logistic';
   const average = mean(targets);
-  const base = isLogistic ? Math.log((average + 1e-6) / (1 - average + 1e-6)) : average;
-  const binned = range(rows[0].length).map((column) => binColumn(rows, column));
+  const base =
+    settings.loss === 'logistic' ? Math.log((average + 1e-6) / (1 - average + 1e-6)) : average;
+  const binned = binColumns(rows);
   const outputs = new Float64Array(rows.length).fill(base);
   const random = seeded('boosting');
 
   const trees = range(settings.trees).map(() => {
-    const sample: Sample = { rows: [], slopes: [], curvatures: [] };
-    for (let row = 0; row < rows.length; row++) {
-      if (random() > settings.rowShare) continue;
-      const predicted = isLogistic ? sigmoid(outputs[row]) : outputs[row];
-      sample.rows.push(row);
-      sample.slopes.push(predicted - targets[row]);
-      sample.curvatures.push(isLogistic ? predicted * (1 - predicted) : 1);
-    }
+    const sample = drawSample(outputs, targets, settings, random);
     const [tree, leaves] = growTree(binned, sample, settings, random);
     for (let row = 0; row < rows.length; row++) outputs[row] += tree.leaves[leaves[row]];
     return tree;

@@ -1,4 +1,5 @@
 /** L2-regularised logistic and least-squares regression on standardised features, fitted by Newton's method. */
+import { sum } from '../collections.js';
 
 export type Features = Float32Array;
 
@@ -9,6 +10,7 @@ export interface LinearModel {
 }
 
 const MAX_NEWTON_STEPS = 50;
+const CURVATURE_ROWS = 1200;
 const TOLERANCE = 2e-4;
 
 export const sigmoid = (logit: number): number => 1 / (1 + Math.exp(-logit));
@@ -79,7 +81,26 @@ export interface Regression {
   penalty: number;
 }
 
-const LOSSES = {
+interface Loss {
+  link: (output: number) => number;
+  curvature: (predicted: number) => number;
+  value: (output: number, target: number) => number;
+}
+
+/** Evenly spaced draws by weight, each standing for the weight since the draw before. */
+function thinned(weights: readonly number[], count: number): [row: number, weight: number][] {
+  const spacing = weights.length > count ? sum(weights) / count : 0;
+  const drawn: [number, number][] = [];
+  let gathered = 0;
+  weights.forEach((weight, row) => {
+    if ((gathered += weight) < spacing) return;
+    drawn.push([row, gathered]);
+    gathered = 0;
+  });
+  return drawn;
+}
+
+export const LOSSES: Record<Regression['loss'], Loss> = {
   logistic: {
     link: sigmoid,
     curvature: (chance: number): number => chance * (1 - chance),
@@ -115,7 +136,7 @@ export function fitLinear(
       w,
       outputs,
       total: outputs.reduce(
-        (sum, output, i) => sum + value(output, targets[i]),
+        (total, output, i) => total + value(output, targets[i]),
         dot(w, penalised(w)) / 2,
       ),
     };
@@ -129,9 +150,11 @@ export function fitLinear(
     design.forEach((x, i) => addScaled(gradient, predicted[i] - targets[i], x));
     if (Math.sqrt(dot(gradient, gradient)) < TOLERANCE * rows.length) break;
 
+    // The curvature only steers a step, so a sample of the rows will do for it.
+    const sample = thinned(predicted.map(curvature), CURVATURE_ROWS);
     const descent = solve((v) => {
       const product = penalised(v);
-      design.forEach((x, i) => addScaled(product, curvature(predicted[i]) * dot(x, v), x));
+      for (const [i, weight] of sample) addScaled(product, weight * dot(design[i], v), design[i]);
       return product;
     }, gradient);
     for (let length = 1; current.total >= total && length > 1e-6; length /= 2) {

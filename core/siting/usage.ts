@@ -105,7 +105,7 @@ export function portsFromTrips(usages: readonly Usage[]): Port[] {
   for (const stop of usages.flatMap(({ stops }) => stops).filter(isStation)) {
     const position = positionOf(stop);
     const id = stop.id ?? stop.name ?? '';
-    if (position) ports.set(id, { id, name: stop.name ?? undefined, ...position });
+    if (position) ports.set(idKey(id), { id, name: stop.name ?? undefined, ...position });
   }
   if (ports.size === 0)
     throw new InputError(
