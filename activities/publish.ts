@@ -42,6 +42,8 @@ export interface Publication {
   /** Absent when the run was told to stop early. */
   snapshot?: string;
   model?: string;
+  /** Where the snapshot's page is. */
+  report?: string;
   cells: number;
   notes: string[];
 }

@@ -39,7 +39,10 @@ x-worker: &worker
 services:
   temporal:
     <<: *service
-    command: temporal server start-dev --ip 0.0.0.0 --db-filename /data/temporal.db
+    command: >-
+      temporal server start-dev --ip 0.0.0.0 --db-filename /data/temporal.db
+      --dynamic-config-value matching.numTaskqueueReadPartitions=1
+      --dynamic-config-value matching.numTaskqueueWritePartitions=1
     ports: ['127.0.0.1:7233:7233', '127.0.0.1:8233:8233']
     volumes: ['temporal:/data']
     healthcheck:

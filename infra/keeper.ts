@@ -26,6 +26,10 @@ const started = freePorts(2).then(([port, uiPort]) => {
     'sqlite-pragma': 'journal_mode=WAL',
   };
   const flags = Object.entries(options).map(([name, value]) => `--${name}=${value}`);
+  // A worker with one slot has one poller, which can miss a task that waits in another partition.
+  for (const side of ['Read', 'Write']) {
+    flags.push(`--dynamic-config-value=matching.numTaskqueue${side}Partitions=1`);
+  }
   const server = spawnTethered(temporal, ['server', 'start-dev', ...flags], openSync(logFile, 'w'));
   return { server, port, uiPort };
 });

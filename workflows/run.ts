@@ -1,4 +1,4 @@
-import { workflowInfo } from '@temporalio/workflow';
+import { ActivityFailure, isCancellation, workflowInfo } from '@temporalio/workflow';
 import type { Publication, Results } from '../activities/publish.js';
 import type { Pieces } from '../activities/types.js';
 import type { LabelQuality } from '../core/learn/label-quality.js';
@@ -6,9 +6,11 @@ import type { Model } from '../core/learn/model.js';
 import type { Settings } from '../core/settings.js';
 import { crawlMap } from './crawling/crawl.js';
 import { embedWindows, renderWindows, trainModel } from './embedding.js';
+import { causeOf } from './operations/failures.js';
 import { driftOf, qualityOf } from './operations/quality.js';
 import { repairing } from './operations/repair.js';
 import { on } from './queues.js';
+import { report } from './report.js';
 import { rankSites } from './siting/rank.js';
 import { Stages } from './stages.js';
 
@@ -81,7 +83,7 @@ async function build(settings: Settings, isRepair: boolean): Promise<Publication
   }
 
   const siting = await rankSites(stages, settings, { crawl, pieces, model, ports, inputs });
-  return publish({
+  const publication = await publish({
     pieces,
     model,
     tables: { label_metrics: labels.perLabel, ...siting.tables },
@@ -89,6 +91,22 @@ async function build(settings: Settings, isRepair: boolean): Promise<Publication
     notes: siting.notes,
     vitals: { ...vitals.now, quality: qualityOf(labels.metrics) },
   });
+  return withReport(stages, store, publication);
+}
+
+/** The snapshot is current by now, so the run has succeeded whatever becomes of its report. */
+async function withReport(
+  stages: Stages,
+  store: string,
+  published: Publication,
+): Promise<Publication> {
+  const { region: name, snapshot, notes } = published;
+  try {
+    return { ...published, report: await report(stages, { store, name, snapshot }) };
+  } catch (error) {
+    if (!(error instanceof ActivityFailure) || isCancellation(error)) throw error;
+    return { ...published, notes: [...notes, `The report failed: ${causeOf(error).message}`] };
+  }
 }
 
 function evaluate(
