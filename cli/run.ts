@@ -51,7 +51,12 @@ async function summarise(
     : [];
   const headline = `Published ${region} ${id}: ${cells} cells, model ${publication.model}, in ${formatDuration(process.uptime())}.`;
   const tables = [byMethod, sites].filter((rows) => rows.length > 0).map(formatTable);
-  print(asJson, { ...publication, metrics, sites }, () => [headline, ...tables].join('\n\n'));
+  const report = publication.report
+    ? [`\`esle report\` opens the map in ${publication.report}`]
+    : [];
+  print(asJson, { ...publication, metrics, sites }, () =>
+    [headline, ...tables, ...report].join('\n\n'),
+  );
 }
 
 async function detach(settings: Settings, asJson?: boolean): Promise<void> {

@@ -2,12 +2,13 @@
 import { groupBy } from '../core/collections.js';
 import type { Model } from '../core/learn/model.js';
 import type { Metric } from '../core/metrics.js';
+import { type KeptEvaluation, readEvaluations } from '../core/nextpoi/records.js';
 import { getObject } from '../core/store/objects.js';
 import type { Snapshot } from '../core/store/snapshot.js';
 import { once } from '../core/store/steps.js';
 import type { Store } from '../core/store/store.js';
 import { readStudies, type StudyRecord } from '../core/studies/record.js';
-import { figure, type Markup, paragraph, section, table } from './html.js';
+import { figure, type Markup, markup, paragraph, section, table } from './html.js';
 
 const PLOTS_SHOWN = ['months', 'umap-all'];
 
@@ -64,10 +65,22 @@ async function studySection(
   );
 }
 
+function nextPoiSection({ settings, metrics }: KeptEvaluation): Markup {
+  const shown = metrics.filter(({ metric }) => /^(acc@|mrr)/.test(metric));
+  return section(
+    `Next POI, under the ${settings.protocol} protocol`,
+    [...groupBy(shown, ({ task }) => task)].map(
+      ([task, rows]) => markup`<h3>${task}</h3>${pivot(rows)}`,
+    ),
+  );
+}
+
 export async function experimentSections({ store, manifest }: Snapshot): Promise<Markup[]> {
   const studies = await readStudies(store, manifest.region);
-  return Promise.all([
+  const evaluations = await readEvaluations(store, manifest.region);
+  const plotted = await Promise.all([
     ...(manifest.model?.losses.length ? [trainingSection(store, manifest.model)] : []),
     ...studies.map((study) => studySection(store, study)),
   ]);
+  return [...plotted, ...evaluations.map(nextPoiSection)];
 }

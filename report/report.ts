@@ -6,7 +6,7 @@ import type { Box } from '../core/map/box.js';
 import { CLASSES } from '../core/map/classes.js';
 import { type Piece, withRole } from '../core/map/pieces.js';
 import type { Metric } from '../core/metrics.js';
-import type { Recommendation } from '../core/siting/adviser.js';
+import type { RecommendedSite } from '../core/siting/adviser.js';
 import { exportSites } from '../core/siting/export.js';
 import { pickSites } from '../core/siting/pick.js';
 import { portsOf } from '../core/siting/ports.js';
@@ -64,7 +64,7 @@ async function sheetsOf({ store }: Snapshot, pieces: Piece[]): Promise<Sheet[]> 
   return sheets;
 }
 
-async function downloadsOf(sites: Recommendation[]): Promise<Record<string, Uint8Array>> {
+async function downloadsOf(sites: RecommendedSite[]): Promise<Record<string, Uint8Array>> {
   await using scratch = await makeScratch();
   const downloads: Record<string, Uint8Array> = {};
   for (const name of ['sites.csv', 'sites.geojson']) {

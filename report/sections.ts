@@ -1,10 +1,10 @@
 /** The parts of the page beside the map. */
-import type { Recommendation } from '../core/siting/adviser.js';
+import type { RecommendedSite } from '../core/siting/adviser.js';
 import type { Manifest } from '../core/store/manifest.js';
 import { type Markup, markup, paragraph, section, table } from './html.js';
 
 export function sitesSection(
-  sites: readonly Recommendation[],
+  sites: readonly RecommendedSite[],
   downloads: Record<string, Uint8Array>,
 ): Markup {
   const items = sites.map((site, i) => {

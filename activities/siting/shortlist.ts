@@ -7,7 +7,7 @@ import { CONTEXT_METRES } from '../../core/map/coverage.js';
 import { cellColumns, type Piece, withRole } from '../../core/map/pieces.js';
 import { tileOf, tilesNear } from '../../core/map/tiles.js';
 import type { Settings } from '../../core/settings.js';
-import { Adviser, checkHasSites, type Recommendation } from '../../core/siting/adviser.js';
+import { Adviser, checkHasSites, type RecommendedSite } from '../../core/siting/adviser.js';
 import { sitesIn } from '../../core/siting/sites.js';
 import { putTable } from '../../core/store/arrow.js';
 import { getJsonObject, type ObjectKey, putJsonObject } from '../../core/store/objects.js';
@@ -83,7 +83,7 @@ export async function planShortlist(shortlist: Shortlist): Promise<ShortlistPlan
 export async function judgeShortlist({
   pieces,
   ...address
-}: Shortlist & { pieces: Pieces }): Promise<ObjectKey<Recommendation[]>> {
+}: Shortlist & { pieces: Pieces }): Promise<ObjectKey<RecommendedSite[]>> {
   const snapshot = await Snapshot.open(address);
   const { store } = snapshot;
   const published = withRole(await getJsonObject(store, pieces), 'published');

@@ -1,6 +1,6 @@
 import { resolveLocation } from '../../core/locations.js';
 import type { Area } from '../../core/map/area.js';
-import { checkHasSites, type Recommendation } from '../../core/siting/adviser.js';
+import { checkHasSites, type RecommendedSite } from '../../core/siting/adviser.js';
 import { exportSites } from '../../core/siting/export.js';
 import { DEFAULT_COUNT, pickSites } from '../../core/siting/pick.js';
 import { getJsonObject } from '../../core/store/objects.js';
@@ -27,7 +27,7 @@ async function outlineAt(location?: string): Promise<Area | undefined> {
 async function pick(
   snapshot: Snapshot,
   { count = DEFAULT_COUNT, spacing, include, exclude }: Flags,
-): Promise<Recommendation[]> {
+): Promise<RecommendedSite[]> {
   const picked = await pickSites(snapshot, {
     count,
     spacing,
@@ -38,7 +38,7 @@ async function pick(
   return picked;
 }
 
-async function judge(snapshot: Snapshot, candidates: string): Promise<Recommendation[]> {
+async function judge(snapshot: Snapshot, candidates: string): Promise<RecommendedSite[]> {
   checkHasSites(snapshot);
   const { follow } = await import('../follow.js');
   const { store, manifest } = snapshot;
@@ -56,7 +56,7 @@ async function judge(snapshot: Snapshot, candidates: string): Promise<Recommenda
   return getJsonObject(store, verdicts);
 }
 
-function forPeople(site: Recommendation): object {
+function forPeople(site: RecommendedSite): object {
   const { rank, cell_id, expected_flow, flow_low, flow_high, metres_to_port } = site;
   return {
     rank,

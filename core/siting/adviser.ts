@@ -14,7 +14,7 @@ import { reasonsFor } from './reasons.js';
 import { assess, type SiteModel } from './site-model.js';
 import { latticeCellOf, latticeCentreOf, obstacleAt, type Site, sitesIn } from './sites.js';
 
-export interface Recommendation extends LatLon {
+export interface RecommendedSite extends LatLon {
   rank: number;
   cell_id: string;
   score: number;
@@ -81,7 +81,7 @@ export class Adviser {
   }
 
   /** The sites, best first, and the impossible ones last. */
-  recommend(sites: readonly Site[]): Recommendation[] {
+  recommend(sites: readonly Site[]): RecommendedSite[] {
     const assessed = sites
       .map((site) => ({
         site,

@@ -2,7 +2,7 @@ import { InputError } from '../errors.js';
 import { type Columns, doubles, integers, tableOf, texts } from '../store/arrow.js';
 import { Database } from '../store/database.js';
 import { formatOf, replaceFile, writeRelation } from '../store/export.js';
-import type { Recommendation } from './adviser.js';
+import type { RecommendedSite } from './adviser.js';
 
 const NUMBERS = [
   'lat',
@@ -16,7 +16,7 @@ const NUMBERS = [
 ] as const;
 
 /** Writes GeoJSON, CSV or GeoParquet. Lists become text, which every GIS and spreadsheet can show. */
-export async function exportSites(sites: readonly Recommendation[], file: string): Promise<void> {
+export async function exportSites(sites: readonly RecommendedSite[], file: string): Promise<void> {
   const format = formatOf(file);
   if (format === 'arrow') throw new InputError('Sites are written as .geojson, .csv or .parquet.');
   const columns: Columns = {

@@ -5,7 +5,7 @@ import type { Cell } from '../map/grids.js';
 import { cellsOf } from '../map/pieces.js';
 import { getTable } from '../store/arrow.js';
 import type { Snapshot } from '../store/snapshot.js';
-import { Adviser, findSites, type Recommendation } from './adviser.js';
+import { Adviser, findSites, type RecommendedSite } from './adviser.js';
 import { InputError } from '../errors.js';
 
 export interface Constraints {
@@ -24,7 +24,7 @@ const MAX_COUNT = 10_000;
 export async function pickSites(
   snapshot: Snapshot,
   { count = DEFAULT_COUNT, spacing = DEFAULT_SPACING, include, exclude }: Constraints = {},
-): Promise<Recommendation[]> {
+): Promise<RecommendedSite[]> {
   if (count > MAX_COUNT)
     throw new InputError(
       `At most ${MAX_COUNT} sites can be picked. The sites table ranks them all.`,
