@@ -23,12 +23,15 @@ const NUMBERING = `
       first(latitude ORDER BY seconds, number) AS lat, first(longitude ORDER BY seconds, number) AS lon
     FROM parsed WHERE latitude IS NOT NULL AND longitude IS NOT NULL AND (latitude != 0 OR longitude != 0)
     GROUP BY poi;
+  CREATE TABLE spellings AS
+    SELECT id, nfc_normalize(trim(name)) AS name
+    FROM (SELECT id, unnest(${CATEGORY_NAMES}) AS name
+          FROM (SELECT DISTINCT poi AS id, category FROM parsed))
+    WHERE trim(name) != '';
   CREATE TABLE kinds AS
-    SELECT id, coalesce(name, '${NO_CATEGORY}') AS name, (dense_rank() OVER (ORDER BY coalesce(name, '${NO_CATEGORY}')) - 1)::INT AS kind
-    FROM pois LEFT JOIN (
-      SELECT DISTINCT id, trim(name) AS name
-      FROM (SELECT id, unnest(${CATEGORY_NAMES}) AS name FROM (SELECT DISTINCT poi AS id, category FROM parsed))
-      WHERE trim(name) != '') USING (id);
+    SELECT *, (dense_rank() OVER (ORDER BY name) - 1)::INT AS kind
+    FROM (SELECT DISTINCT id, coalesce(max(name) OVER (PARTITION BY lower(name)), '${NO_CATEGORY}') AS name
+          FROM pois LEFT JOIN spellings USING (id));
   CREATE TABLE checkins AS
     SELECT row_number() OVER (ORDER BY seconds, number) - 1 AS position, "user" AS user_id,
       (dense_rank() OVER (ORDER BY "user") - 1)::INT AS "user", index AS poi, seconds,

@@ -57,11 +57,17 @@ export class Tensor extends Factors implements Model {
     if (item !== NONE) this.align(this.ij(item), this.ji(next), slope * rate, rate);
   }
 
+  /** Two sums, so that one addition need not wait for the other. */
   private dot(a: number, b: number): number {
     const { values } = this;
-    let total = 0;
-    for (const end = a + this.shape.dimensions; a < end; a++, b++) total += values[a] * values[b];
-    return total;
+    const last = a + this.shape.dimensions - 1;
+    let even = 0;
+    let odd = 0;
+    for (; a < last; a += 2, b += 2) {
+      even += values[a] * values[b];
+      odd += values[a + 1] * values[b + 1];
+    }
+    return even + odd + (a === last ? values[a] * values[b] : 0);
   }
 
   private align(a: number, b: number, step: number, rate: number): void {

@@ -7,9 +7,9 @@ export function drawTransitions({ transitions }: Summary): string {
   const domain = [...new Set(transitions.map(({ from }) => from))];
   const highest = Math.max(...transitions.map(({ share }) => share));
   return svgOf({
-    width: 720,
+    width: 770,
     height: 680,
-    marginLeft: 210,
+    marginLeft: 260,
     marginBottom: 160,
     x: { domain, label: 'to', tickRotate: -45 },
     y: { domain, label: 'from' },

@@ -1,3 +1,4 @@
+import { InputError } from '../errors.js';
 import { openStore } from '../store/store.js';
 import { type Checkins, getCheckins, type Situation, visitAt } from './checkins.js';
 import { NONE } from './factors.js';
@@ -76,6 +77,7 @@ export class Recommender {
 
   recommend(question: Question): Recommendation {
     const { newOnly, count = 10 } = question;
+    if (!Number.isInteger(count) || count < 1) throw new InputError(`${count} is not a count.`);
     const { pois, categories } = this.checkins;
     const notes: string[] = [];
     const user = this.userIndex.get(question.user) ?? NONE;
@@ -120,7 +122,6 @@ export class Recommender {
     const latest = visitAt(this.checkins, row);
     const at = time === undefined ? time : broughtNear(parseMoment(time, rows.offset[row]), latest);
     if (poi === undefined) return user === NONE ? undefined : { user, from: latest, at };
-
     return { user, from: arrivalAt(poi, this.history.visitsOf(user), latest, at), at };
   }
 

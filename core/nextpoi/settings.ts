@@ -17,21 +17,10 @@ const METHOD_NAMES = [...BASELINE_NAMES, ...RANKER_NAMES];
 export type BaselineName = (typeof BASELINE_NAMES)[number];
 export type RankerName = (typeof RANKER_NAMES)[number];
 
+const wordsOf = (text: string): string[] => [...new Set(text.toLowerCase().match(/[^,\s]+/g))];
+
 const listOf = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> =>
-  z.preprocess(
-    (value) =>
-      typeof value === 'string'
-        ? [
-            ...new Set(
-              value
-                .toLowerCase()
-                .trim()
-                .split(/\s*,\s*/),
-            ),
-          ]
-        : value,
-    z.array(item).min(1),
-  );
+  z.preprocess((value) => (typeof value === 'string' ? wordsOf(value) : value), z.array(item).min(1, 'the list is empty'));
 
 const resolved = (path: string): string => resolveLocation(path);
 

@@ -105,6 +105,12 @@ describe('esle next-poi', () => {
     assert.match(readFileSync(`${esle.directory}/a.svg`, 'utf8'), /^<svg.*Café/s);
   });
 
+  it('can be scheduled', async () => {
+    await esle.json('next-poi', 'schedule', 'train', '--checkins', file, '--cron', '0 3 * * *');
+    const [{ region, job, settings }] = await esle.json('schedule', 'list');
+    assert.deepEqual([region, job, settings.checkins], ['town', 'trainNextPoi', file]);
+  });
+
   it('names what is wrong with a command', async () => {
     await esle.fails(2, /--methods: expected some of/, 'next-poi', 'evaluate', '--methods', 'lstm');
     await new Esle().fails(2, /has no next-POI model/, 'next-poi', 'recommend', '--user', user);

@@ -56,7 +56,7 @@ describe('reading check-ins', () => {
     );
     const listed = await readCheckins(file);
     const separated = await read(
-      `${HEADER}\n1,2,"Tea, Coffee | Bar",1.5,2.5,2024-01-01 10:00,0\n1,2,Men's Store,1.5,2.5,2024-01-01 10:00,0`,
+      `${HEADER}\n1,2,"Tea, Coffee | Bar",1.5,2.5,2024-01-01 10:00,0\n1,2,Men's Store;BAR,1.5,2.5,2024-01-01 10:00,0`,
     );
     assert.deepEqual(listed.checkins.categories, ['Bar', "Men's Store", 'Tea, Coffee']);
     assert.deepEqual(separated.checkins, listed.checkins);

@@ -48,7 +48,7 @@ describe('gradients', () => {
     });
   }
 
-  const shape = { users: 2, items: 3, dimensions: 4, penalty: 0.3 };
+  const shape = { users: 2, items: 3, dimensions: 5, penalty: 0.3 };
   const models = {
     'the tensor': new Tensor(shape, seeded(1)),
     PRME: new MetricEmbedding(shape, seeded(1), () => 1.7),

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { range } from '../../core/collections.js';
+import { cellColumns } from '../../core/map/pieces.js';
 import { Atlas } from '../../core/nextpoi/atlas.js';
 import type { Checkins, Move } from '../../core/nextpoi/checkins.js';
+import { embeddingsAt } from '../../core/nextpoi/embeddings.js';
 import { evaluate } from '../../core/nextpoi/evaluate.js';
 import type { Predictor } from '../../core/nextpoi/method.js';
 import { broughtNear, parseMoment } from '../../core/nextpoi/moments.js';
@@ -10,6 +12,11 @@ import { wholeLesson } from '../../core/nextpoi/protocols.js';
 import { Features } from '../../core/nextpoi/ranker/features.js';
 import { trainingLists } from '../../core/nextpoi/ranker/lists.js';
 import { scorerOf } from '../../core/nextpoi/ranker/network.js';
+import { fixedLists, putTable } from '../../core/store/arrow.js';
+import type { Manifest } from '../../core/store/manifest.js';
+import { Snapshot } from '../../core/store/snapshot.js';
+import { openStore } from '../../core/store/store.js';
+import { newDirectory } from '../support/files.js';
 import { commuters } from '../support/checkins.js';
 
 const checkins = commuters({ users: 6, pois: 24, days: 8 });
@@ -77,6 +84,25 @@ describe("the ranker's features", () => {
     assert.deepEqual([...read], range(move.from + 1).map(String));
     featuresAt({ ...checkins, rows }, move, true);
     assert.ok(read.has(String(move.to)));
+  });
+});
+
+describe('location embeddings at POIs', () => {
+  const at = (lon: number) => ({ id: String(lon), lat: 0, lon });
+
+  it("are the nearest cell's, centred and of unit length, and zeros off the map", async () => {
+    const store = await openStore(newDirectory());
+    const vector = (...values: number[]) => fixedLists({ values: new Float32Array(values), width: 2 });
+    const tables = {
+      cells: await Promise.all([0, 0.003].map((lon) => putTable(store, 'cells', cellColumns([at(lon)])))),
+      embeddings: await Promise.all(
+        [vector(1, 7), vector(5, 7)].map((each) => putTable(store, 'embeddings', { vector: each })),
+      ),
+    };
+    const snapshot = new Snapshot(store, { region: 'isle', tables } as unknown as Manifest);
+    const { values, covered } = await embeddingsAt(snapshot, [0.002, 0.001, 1].map(at));
+    assert.deepEqual([covered, [...values]], [2, [1, 0, -1, 0, 0, 0]]);
+    await assert.rejects(embeddingsAt(snapshot, [at(1)]), /No POI lies in a cell of isle/);
   });
 });
 

@@ -15,6 +15,7 @@ import { categoryWeights, weightOf } from '../lbpr.js';
 import { type Candidates, candidatesOf } from './candidates.js';
 import {
   ALL,
+  CATEGORY_VOTES,
   FADED,
   type Habits,
   habitsOf,
@@ -33,8 +34,6 @@ export interface Sources {
   embeddings?: Matrix;
 }
 
-/** The votes that are also pooled by category. Those that need the target's time come last. */
-const CATEGORY_VOTES = [FADED, 4, 12, 18, 22];
 const LONG_AGO_HOURS = 365 * 24;
 
 const logVotes = (votes: number): number => (votes === 0 ? 0 : Math.log(1 + 20 * votes));
@@ -137,8 +136,7 @@ export class Features {
     const { from, at } = this.situation;
     const place = habits.places.get(poi);
     for (let k = 0; k < habits.totals.length; k++) row.push(place ? logVotes(place.votes[k]) : 0);
-    for (const k of CATEGORY_VOTES) {
-      if (k >= habits.totals.length) break;
+    for (let k = 0; k < CATEGORY_VOTES.length; k++) {
       let votes = 0;
       for (const category of this.sources.catalogue.pois[poi].categories) {
         votes += this.categoryVotes.get(category)?.[k] ?? 0;

@@ -5,7 +5,6 @@
  * one way in which that visit resembles the one to come: it followed the same POI, say, or took
  * place at the same hour. The network learns which resemblance to trust, and when.
  */
-import { getOrAdd } from '../../collections.js';
 import type { Atlas } from '../atlas.js';
 import {
   dayOf,
@@ -26,6 +25,8 @@ const OUTING_HOURS = 12;
 
 /** The votes that have a use outside the network. */
 export const [ALL, LATELY, FADED] = [0, 1, 2];
+/** Those that are also pooled by category. */
+export const CATEGORY_VOTES = [FADED, 3, 4, 5, -1];
 
 export interface Place {
   poi: number;
@@ -91,23 +92,27 @@ export function habitsOf(
     const votes = [
       1,
       lately,
+      // The next four and the last one are the CATEGORY_VOTES.
       faded,
-      bell(steps, 6),
       bell(age, OUTING_HOURS),
+      faded * hasOrigin * +pois[origin.poi].categories.includes(category),
+      faded * +(steps > 0) * bell(ahead - 1, 1.5) * sameKindOfDay(visit, from),
+      // How recent it is.
+      bell(steps, 6),
       bell(age, 4 * 24),
+      // What led to it.
       sameOrigin,
       sameOrigin * lately,
       sameOrigin * faded * +(i > 1 && visits[i - 2].poi === poiBefore),
       faded * nearOrigin,
       faded * sameStart,
       faded * nearOrigin * sameStart * sameKindOfDay(origin, from),
-      faded * hasOrigin * +pois[origin.poi].categories.includes(category),
       faded * +isSameOuting,
+      // Its place in the day's round.
       faded * +(sequel?.poi === from.poi),
       faded * +(sequel !== undefined && sequel.time - visit.time > 2 * OUTING_HOURS),
       faded * +(gap > OUTING_HOURS),
       faded * hasOrigin * bell(gap, 0.3),
-      faded * +(steps > 0) * bell(ahead - 1, 1.5) * sameKindOfDay(visit, from),
       faded * bell(ahead - 6, 3.5),
       faded * +(steps > 0) * bell(lead(visit.clock, from.clock + 8, WEEK_HOURS), 9),
     ];
@@ -116,7 +121,6 @@ export function habitsOf(
       const sameGap = hasOrigin * bell(logHours(gap) - logGap, 0.6);
       votes.push(
         faded * bell(hours, 0.4),
-        faded * bell(hours, 2.5),
         faded * bell(hours, 1) * sameKindOfDay(visit, at),
         lately * bell(hours, 1.5),
         faded * bell(lead(visit.clock, at.clock, WEEK_HOURS), 2),
@@ -125,6 +129,7 @@ export function habitsOf(
         faded * sameGap,
         faded * sameGap * nearOrigin,
         faded * sameOrigin * bell(hours, 2.5),
+        faded * bell(hours, 2.5),
       );
     }
 
@@ -151,11 +156,11 @@ function addTo(totals: number[], votes: readonly number[]): void {
 export function votesByCategory({ places }: Habits, pois: readonly Poi[]): Map<number, number[]> {
   const categories = new Map<number, number[]>();
   for (const { poi, votes } of places.values()) {
+    const pooled = CATEGORY_VOTES.map((k) => votes[k < 0 ? votes.length + k : k]);
     for (const category of pois[poi].categories) {
-      addTo(
-        getOrAdd(categories, category, () => []),
-        votes,
-      );
+      const totals = categories.get(category);
+      if (totals) addTo(totals, pooled);
+      else categories.set(category, pooled.slice());
     }
   }
   return categories;

@@ -1,6 +1,7 @@
 /** Fits the ranker's network with TensorFlow: a softmax over each list, on its destination. */
 import * as tf from '@tensorflow/tfjs';
 import { range } from '../../collections.js';
+import { InputError } from '../../errors.js';
 import { adamStep, type AdamState } from '../../learn/optimiser.js';
 import { initialWeights, type Layout, sizeOf } from '../../learn/parameters.js';
 import { type Random, shuffled } from '../../random.js';
@@ -8,12 +9,13 @@ import { LIST_LENGTH, type TrainingList } from './lists.js';
 import type { Layer, Network } from './network.js';
 
 const HIDDEN = [32, 16];
-const EPOCHS = 6;
+const EPOCHS = 8;
 const BATCH = 256;
 const WARM_UP_STEPS = 20;
+const VARIANCE_DECAY = 0.99;
 const LEAST_STEPS = 60;
-const PEAK_RATE = 0.015;
-const WEIGHT_DECAY = 0.05;
+const PEAK_RATE = 0.012;
+const WEIGHT_DECAY = 0.1;
 const LISTS_FOR_MOMENTS = 2048;
 /** Keeps a feature that hardly varies in training from counting for much later. */
 const LEAST_VARIANCE = 0.01;
@@ -68,6 +70,7 @@ export function* fitNetwork(
   lists: readonly TrainingList[],
   random: Random,
 ): Generator<{ done: number; total: number }, Network> {
+  if (lists.length === 0) throw new InputError('The check-ins have too few moves to learn from.');
   const sample = shuffled(lists, random).slice(0, LISTS_FOR_MOMENTS);
   const moments = tf.tidy(() =>
     (['situation', 'candidates'] as const).map((field) => momentsOf(stack(sample, field))),
@@ -109,7 +112,7 @@ export function* fitNetwork(
         return adamStep({ ...before, weights }, gradient, {
           step: done,
           rate,
-          varianceDecay: 0.99,
+          varianceDecay: VARIANCE_DECAY,
         });
       });
       tf.dispose(before);
