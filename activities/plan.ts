@@ -93,7 +93,7 @@ export async function plan({
   const pointsByTile =
     points && groupBy(pointsWithin(points, area, Boolean(inputs.area), notes), tileOf);
 
-  const isNeeded = needTest(area, settings.ports ? undefined : pointsByTile?.keys());
+  const isNeeded = needTest(area, ports ? undefined : pointsByTile?.keys());
   const needed = (await getJsonObject(store, crawl.shards)).filter(({ tile }) => isNeeded(tile));
   if (!needed.some(({ tile }) => areaWithin(area, tileBox(tile)))) {
     throw new InputError(`The area lies outside the extract (${formatBox(reach)}).`);

@@ -142,7 +142,7 @@ async function examine(
 export async function forecast(settings: Settings): Promise<Forecast> {
   // The user's files are checked as a run checks them, into a store that is then thrown away.
   await using scratch = await makeScratch();
-  const draft = { settings: { ...settings, store: scratch.path } };
+  const draft = { settings: { ...settings, store: scratch.path, portsOf: undefined } };
   const inputs = await readInputs(draft);
   const [found, work] = await examine(settings, { ...draft, inputs });
 

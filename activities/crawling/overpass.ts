@@ -1,6 +1,6 @@
 /** The two ends of an Overpass crawl: what to fetch, and what to make of the replies. */
 import { chunked } from '../../core/collections.js';
-import { InputError } from '../../core/errors.js';
+import { CorruptionError, InputError } from '../../core/errors.js';
 import { formatBox } from '../../core/map/box.js';
 import { rangeOver } from '../../core/map/tiles.js';
 import { putJsonObject, sha256 } from '../../core/store/objects.js';
@@ -71,9 +71,7 @@ export async function cutReplies(
   const ledger = await ledgerOf(order);
   const replies = (await ledger.leavesOf(blocksOver(tiles))).map(({ block, fetched }) => {
     if (fetched) return fetched;
-    throw new InputError(
-      `The reply for ${formatBox(block.box)} has gone from the store. Run again.`,
-    );
+    throw new CorruptionError(`The reply for ${formatBox(block.box)} is missing from the store.`);
   });
   // An element that was edited while we crawled is taken as it was last seen.
   const newestFirst = replies.toSorted((a, b) => b.timestamp.localeCompare(a.timestamp));

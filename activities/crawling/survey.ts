@@ -25,7 +25,7 @@ export async function survey(
   const outline = inputs.area && (await getJsonObject(store, inputs.area));
   const coverage = cover(outline?.box, inputs.points?.box);
   const area = { box: coverage.box, rings: outline?.rings };
-  const points = settings.ports ? undefined : inputs.points;
+  const points = (inputs.ports ?? settings.ports) ? undefined : inputs.points;
   const pointTiles = points && new Set(cellsOf(await getTable(store, points)).map(tileOf));
   const tiles = tilesIn(rangeOver(coverage.reach)).filter(needTest(area, pointTiles));
   checkSize(tiles, area, settings.grid ?? LATTICE);

@@ -2,7 +2,7 @@
 import { type Image, loadImage } from '@napi-rs/canvas';
 import pMap from 'p-map';
 import { getOrAdd } from '../../core/collections.js';
-import { InputError } from '../../core/errors.js';
+import { CorruptionError } from '../../core/errors.js';
 import { putPictures } from '../../core/map/picture.js';
 import { cellsOf, type Piece } from '../../core/map/pieces.js';
 import { type Tile, tileBox, tileOf, tilesNear } from '../../core/map/tiles.js';
@@ -49,7 +49,7 @@ class Atlas {
 
   async imageOf(xyz: Xyz): Promise<Image> {
     const key = await this.keyOf(xyz);
-    if (!key) throw new InputError(`A tile of ${this.url} has gone from the store. Run again.`);
+    if (!key) throw new CorruptionError(`A tile of ${this.url} is missing from the store.`);
     return loadImage(await getObject(this.store, key));
   }
 }

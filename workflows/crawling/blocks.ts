@@ -142,7 +142,7 @@ class Crawler {
 
 export async function fetchBlocks(agenda: Agenda, position?: Position): Promise<void> {
   const { store, pages, policy, done, total } = agenda;
-  const progress = { done, total, doneBefore: done, retries: 0, failed: [] };
+  const progress = { done, total, doneBefore: done, startedAt: Date.now(), retries: 0, failed: [] };
   const at: Position = position ?? { page: 0, queue: [], streak: 0, isPaused: false, progress };
   const crawler = new Crawler(agenda, at);
 

@@ -7,6 +7,7 @@ export interface CrawlProgress {
   total: number;
   /** By earlier runs, so no part of this one's rate. */
   doneBefore: number;
+  startedAt: number;
   retries: number;
   lastSetback?: string;
   waiting?: Wait;
@@ -34,8 +35,11 @@ export function failureOf(progress: CrawlProgress): string {
 /** Markdown for the Temporal UI. What a server said is fenced, to stay text. */
 export function describeCrawl(progress: CrawlProgress, isPaused: boolean): string {
   const { done, total, retries, failed, waiting, lastSetback } = progress;
+  const perHour = (3600_000 * (done - progress.doneBefore)) / (Date.now() - progress.startedAt);
   const lines = [
     `${done} of ${total} blocks, ${retries} retries, ${failed.length} failed`,
+    perHour > 0 &&
+      `${Math.round(perHour)} blocks an hour, ${Math.ceil((60 * (total - done)) / perHour)} min left`,
     isPaused && 'paused',
     waiting && `waiting until ${new Date(waiting.until).toISOString()}: ${waiting.reason}`,
     lastSetback && `last setback: ${lastSetback}`,
