@@ -22,6 +22,9 @@ export function paceOf(
 
 export function describeProgress(status: RunStatus, { rate, secondsLeft }: Pace): string {
   const { done = 0, total, unit, retries, failures, failedBlocks, waiting } = status;
+  if (status.isStuck) {
+    return 'stuck, perhaps after an upgrade: run `esle cancel`, then the same command';
+  }
   return [
     status.isPaused && 'paused',
     total && `${Math.round(done)} of ${Math.ceil(total)} ${unit}`,
@@ -67,7 +70,7 @@ export class ProgressDisplay {
     if (done !== undefined && (this.since?.stage !== stage || done < this.since.done)) {
       this.since = { stage, done, at: Date.now() };
     }
-    const isHeld = status.isPaused || status.waiting !== undefined;
+    const isHeld = status.isPaused || status.isStuck || status.waiting !== undefined;
     const pace = this.since?.stage === stage && !isHeld ? paceOf(status, this.since) : {};
     const text = describeProgress(status, pace);
     if (process.stderr.isTTY) {

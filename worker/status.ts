@@ -2,6 +2,7 @@ import {
   type Client,
   defaultPayloadConverter,
   type WorkflowClient,
+  type WorkflowExecutionDescription,
   type WorkflowHandle,
 } from '@temporalio/client';
 import proto from '@temporalio/proto';
@@ -15,6 +16,8 @@ export interface RunStatus extends Partial<Advance> {
   /** Temporal's word for it: RUNNING, COMPLETED, FAILED, … */
   state: string;
   isPaused: boolean;
+  /** Its workflow code keeps failing, as when another version of esle began it. */
+  isStuck: boolean;
   stages: Stage[];
   stage?: string;
   /** How much of `done` an earlier run did. */
@@ -36,6 +39,10 @@ const STARTED = PendingActivityState.PENDING_ACTIVITY_STATE_STARTED;
 /** A worker's long poll lasts about a minute, and Temporal lists a dead one for five. */
 const POLLER_FRESH_SECONDS = 75;
 
+/** A worker that dies costs its workflow task an attempt too, so a second one proves nothing. */
+const isStuck = ({ raw }: WorkflowExecutionDescription): boolean =>
+  (raw.pendingWorkflowTask?.attempt ?? 1) > 2;
+
 async function crawlOf(
   client: WorkflowClient,
   child: string,
@@ -52,6 +59,7 @@ async function crawlOf(
     ...{ done, total, doneBefore, retries, unit: 'blocks' },
     failures: lastSetback ? [lastSetback] : [],
     failedBlocks: failed,
+    ...(isStuck(found) && { isStuck: true }),
     waiting: waiting && { ...waiting, until: new Date(waiting.until).toISOString() },
     queues: [WORKFLOW_QUEUE, 'crawl'],
   };
@@ -59,7 +67,8 @@ async function crawlOf(
 
 /** Asks only the server, so it answers when no worker is running. */
 export async function statusOf(handle: WorkflowHandle): Promise<RunStatus> {
-  const { status, memo, raw, runId } = await handle.describe();
+  const description = await handle.describe();
+  const { status, memo, raw, runId } = description;
   const { stages = [], isPaused = false } = (memo ?? {}) as ProgressMemo;
   const stage = stages.at(-1);
   const pending = raw.pendingActivities ?? [];
@@ -77,6 +86,7 @@ export async function statusOf(handle: WorkflowHandle): Promise<RunStatus> {
   return {
     state: status.name,
     isPaused,
+    isStuck: isStuck(description),
     stages,
     stage: stage?.name,
     ...advance,
