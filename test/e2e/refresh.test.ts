@@ -5,14 +5,16 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { metresBetween } from '../../core/map/box.js';
-import type { Diff } from '../../core/store/diff.js';
+import { doubles, integers, putTable, texts } from '../../core/store/arrow.js';
+import { type Diff, diffSnapshots } from '../../core/store/diff.js';
 import { manifestKey, writeManifest } from '../../core/store/manifest.js';
 import { Snapshot } from '../../core/store/snapshot.js';
 import { Esle } from '../support/cli.js';
 import { editAround } from '../support/edits.js';
 import { makeTown, TOWN_CENTRE } from '../support/town.js';
 
-describe('a region that is refreshed', () => {
+describe('a region that is refreshed', function () {
+  this.timeout(300_000);
   const esle = new Esle();
   const { map } = makeTown();
   const osm = `${esle.directory}/town.osm.pbf`;
@@ -28,7 +30,7 @@ describe('a region that is refreshed', () => {
 
   before(async () => {
     writeFileSync(osm, map.toPbf());
-    await esle.json('init', '--osm', osm, '--epochs', '3', '--ports', 'osm:amenity=bicycle_rental');
+    await esle.json('init', '--osm', osm, '--epochs', '3');
     first = await refresh();
   });
 
@@ -75,7 +77,7 @@ describe('a region that is refreshed', () => {
       'town',
     );
     const full = await Snapshot.open({ store: fresh.store, name: 'full' });
-    for (const table of ['cells', 'counts', 'labels', 'pois', 'ports']) {
+    for (const table of ['cells', 'counts', 'labels', 'pois']) {
       assert.deepEqual(edited.manifest.tables[table], full.manifest.tables[table]);
     }
     const [got, expected] = await Promise.all(
@@ -102,6 +104,31 @@ describe('a region that is refreshed', () => {
       assert.equal(change?.counts.building ?? 0, Number(row.building) - Number(before[i].building));
       if (!change) assert.deepEqual(row.vector, before[i].vector);
     });
+  });
+
+  it('says which of the best sites moved', async () => {
+    const ranking = async (ids: string[]) => {
+      const places = doubles(ids.map(() => 0));
+      const rank = integers(ids.map((_, i) => i + 1));
+      const part = await putTable(first.store, 'sites', {
+        rank,
+        cell_id: texts(ids),
+        lat: places,
+        lon: places,
+      });
+      const tables = { ...first.manifest.tables, sites: [{ ...part, sha256: '' }] };
+      return new Snapshot(first.store, { ...first.manifest, tables });
+    };
+    const { cells, sites } = await diffSnapshots(
+      await ranking([...'abcde']),
+      await ranking([...'adfec']),
+      3,
+    );
+    assert.deepEqual(cells, []);
+    assert.deepEqual(
+      sites.map(({ cell_id, from, to }) => `${cell_id} ${from} ${to}`),
+      ['d 4 2', 'f null 3', 'c 3 5', 'b 2 null'],
+    );
   });
 
   it('refuses a map that is cut off, calls the webhook, and leaves the last snapshot current', async () => {

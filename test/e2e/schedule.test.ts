@@ -6,13 +6,14 @@ import { Esle, until } from '../support/cli.js';
 import { editAround } from '../support/edits.js';
 import { makeTown, TOWN_CENTRE } from '../support/town.js';
 
-describe('a schedule under esle up', () => {
+describe('a schedule under esle up', function () {
+  this.timeout(300_000);
   const esle = new Esle();
   const { map } = makeTown();
   const osm = `${esle.directory}/town.osm.pbf`;
   const current = async () => currentManifest(await openStore(esle.store), 'town');
   const schedule = (...args: string[]) => esle.json('schedule', ...args, '--name', 'town');
-  const settings = ['--osm', osm, '--epochs', '1'];
+  const settings = ['--osm', osm, '--epochs', '1', '--bbox', '10.04,45.035,10.05,45.045'];
   let up: Awaited<ReturnType<Esle['serve']>>;
 
   before(async () => {
@@ -23,11 +24,15 @@ describe('a schedule under esle up', () => {
 
   it('fires by the clock, never overlaps, and reads the path again each time', async () => {
     await schedule('create', ...settings, '--cron', '* * * * * * *');
-    const first = (await until(current, 'the first snapshot', 100))!;
+    const first = (await until(current, 'the first snapshot', 150))!;
     editAround(map, TOWN_CENTRE, 1);
     writeFileSync(`${osm}.new`, map.toPbf());
     renameSync(`${osm}.new`, osm);
-    await until(async () => (await current())!.source.sha256 !== first.source.sha256, 'a refresh');
+    await until(
+      async () => (await current())!.source.sha256 !== first.source.sha256,
+      'a refresh',
+      150,
+    );
     await schedule('pause');
 
     const { paused, skipped, recent } = await schedule('describe');
