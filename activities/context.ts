@@ -1,6 +1,6 @@
 import type { Vector } from 'apache-arrow';
 import { groupBy } from '../core/collections.js';
-import { Neighbourhoods } from '../core/learn/context.js';
+import { CONTEXT_RADII, NEXT_DOOR_RADII, Neighbourhoods } from '../core/learn/context.js';
 import { CONTEXT_METRES } from '../core/map/coverage.js';
 import { cellsOf, partOf, type Piece, withRole } from '../core/map/pieces.js';
 import { tilesNear } from '../core/map/tiles.js';
@@ -34,11 +34,11 @@ async function pool(
   around: Piece[],
 ): Promise<Pick<Piece, 'embeddings' | 'surroundings'>> {
   const [own, ...lattice] = await Promise.all([piece, ...around].map((each) => load(store, each)));
-  const neighbourhoods = new Neighbourhoods(
-    own.centres,
-    lattice.flatMap(({ centres }) => centres),
+  const centres = lattice.flatMap((other) => other.centres);
+  const [wide, nextDoor] = [CONTEXT_RADII, NEXT_DOOR_RADII].map(
+    (radii) => new Neighbourhoods(own.centres, centres, radii),
   );
-  const pooled = (name: 'vectors' | 'measures'): Vector =>
+  const pooled = (name: 'vectors' | 'measures', neighbourhoods = wide): Vector =>
     fixedLists(
       neighbourhoods.means(
         own[name],
@@ -51,7 +51,10 @@ async function pool(
       vector: fixedLists(own.vectors),
       context: pooled('vectors'),
     }),
-    surroundings: await putTable(store, 'surroundings', { measures: pooled('measures') }),
+    surroundings: await putTable(store, 'surroundings', {
+      measures: pooled('measures'),
+      next_door: pooled('measures', nextDoor),
+    }),
   };
 }
 

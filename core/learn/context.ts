@@ -7,18 +7,25 @@ import { type Matrix, rowOf } from '../store/arrow.js';
 
 export const CONTEXT_RADII = [800, CONTEXT_METRES];
 
+/** Takes in the six cells that touch a lattice cell. */
+export const NEXT_DOOR_RADII = [400];
+
 export class Neighbourhoods {
   /** For each centre and each radius, the lattice windows beyond the radius before. */
   private readonly rings: number[][][];
 
-  constructor(centres: readonly LatLon[], lattice: readonly LatLon[]) {
+  constructor(
+    centres: readonly LatLon[],
+    lattice: readonly LatLon[],
+    private readonly radii: readonly number[],
+  ) {
     const index = new PointIndex(lattice);
     this.rings = centres.map((centre) => {
       // Nearest first, so that the sums do not depend on how the lattice was split up.
-      const nearby = index.within(centre, CONTEXT_METRES).sort((a, b) => a.metres - b.metres);
-      return CONTEXT_RADII.map((radius, ring) =>
+      const nearby = index.within(centre, Math.max(...radii)).sort((a, b) => a.metres - b.metres);
+      return radii.map((radius, ring) =>
         nearby
-          .filter(({ metres }) => metres <= radius && metres > (CONTEXT_RADII[ring - 1] ?? -1))
+          .filter(({ metres }) => metres <= radius && metres > (radii[ring - 1] ?? -1))
           .map(({ index }) => index),
       );
     });
@@ -30,7 +37,7 @@ export class Neighbourhoods {
     const rows = lattice.flatMap((matrix) =>
       range(matrix.values.length / width).map((row) => rowOf(matrix, row)),
     );
-    const values = new Float32Array(this.rings.length * CONTEXT_RADII.length * width);
+    const values = new Float32Array(this.rings.length * this.radii.length * width);
     let offset = 0;
     this.rings.forEach((rings, centre) => {
       const total = new Float64Array(width);
@@ -46,6 +53,6 @@ export class Neighbourhoods {
           values[offset++] = count > 0 ? total[d] / count : standIn[d];
       }
     });
-    return { values, width: CONTEXT_RADII.length * width };
+    return { values, width: this.radii.length * width };
   }
 }

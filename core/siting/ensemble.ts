@@ -14,7 +14,7 @@ import type { Site } from './sites.js';
 /** A site, and how it lies among the ports. */
 export type Example = Site & { network: Features };
 
-type FeatureSet = 'embedding' | 'measures' | 'labels' | 'network';
+type FeatureSet = 'embedding' | 'measures' | 'contrast' | 'labels' | 'network';
 
 export type Member = { inputs: FeatureSet[] } & ({ linear: Regression } | { boosting: Boosting });
 

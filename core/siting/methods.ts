@@ -23,30 +23,28 @@ const trees = (loss: Loss, ...inputs: Member['inputs']): Member => ({
   },
 });
 
-const onEmbedding = linear('logistic', 100, 'embedding');
-const onCounts = trees('logistic', 'measures');
-
-const BASELINES: Methods = {
-  embedding: [onEmbedding],
-  counts: [onCounts],
-  labels: [linear('logistic', 1, 'labels')],
-};
+function siting(shrinkage: number, ...more: Member['inputs']): Methods {
+  const onEmbedding = linear('logistic', 30 * shrinkage, 'embedding');
+  return {
+    esle: [
+      more.length > 0 ? { ...onEmbedding, inputs: ['embedding', ...more] } : onEmbedding,
+      linear('logistic', 100 * shrinkage, 'measures', 'contrast', ...more),
+      trees('logistic', 'measures', 'contrast', 'embedding', ...more),
+    ],
+    embedding: [onEmbedding],
+    counts: [trees('logistic', 'measures')],
+    labels: [linear('logistic', 1, 'labels')],
+  };
+}
 
 /** From the map alone, for wherever the ports around a cell must count as unknown. */
-export const FROM_MAP: Methods = {
-  esle: [onEmbedding, linear('logistic', 300, 'measures'), onCounts],
-  ...BASELINES,
-};
+export const FROM_MAP = siting(1);
 
 /** From the map and the ports around a cell. */
-export const FROM_NETWORK: Methods = {
-  esle: [
-    linear('logistic', 100, 'embedding', 'network'),
-    linear('logistic', 300, 'measures', 'network'),
-    trees('logistic', 'measures', 'network'),
-  ],
-  ...BASELINES,
-};
+export const FROM_NETWORK = siting(1, 'network');
+
+/** Only a city's broad habits hold in another. */
+export const FROM_ELSEWHERE = siting(10);
 
 export const BY_DISTANCE = [linear('logistic', 1, 'network')];
 

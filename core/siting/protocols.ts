@@ -5,7 +5,7 @@ import { averagePrecision, mean, type Metric, rocAuc, summarise } from '../metri
 import { seeded, shuffled } from '../random.js';
 import { type Example, fitMethods, meanOutput, type Methods } from './ensemble.js';
 import { foldOf, type Folds, foldsFor, learnByFold, withSpread } from './folds.js';
-import { BY_DISTANCE, FROM_MAP, FROM_NETWORK } from './methods.js';
+import { BY_DISTANCE, FROM_ELSEWHERE, FROM_MAP, FROM_NETWORK } from './methods.js';
 import { Network, NO_NETWORK } from './network.js';
 import type { Site } from './sites.js';
 import { learnFrom, scaleOf, standardised, type Teacher } from './transfer.js';
@@ -152,7 +152,7 @@ export function transferProtocol(
   if (!isTestable(hasPort)) return [];
   const scale = scaleOf(sites);
   const examples = sites.map((site) => standardised(site, scale));
-  const scores = Object.entries(learnFrom(teachers, FROM_MAP)).map(
+  const scores = Object.entries(learnFrom(teachers, FROM_ELSEWHERE)).map(
     ([method, models]) => [method, examples.map((site) => meanOutput(models, site))] as const,
   );
   return judge(

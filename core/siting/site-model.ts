@@ -4,7 +4,7 @@ import { type Example, fitMethods, type Fitted, outputOf } from './ensemble.js';
 import { type Flow, type FlowModel, predictFlow } from './flow.js';
 import { foldOf, type Folds, foldsFor, learnByFold } from './folds.js';
 import { sigmoid } from './linear.js';
-import { FROM_MAP, FROM_NETWORK } from './methods.js';
+import { FROM_ELSEWHERE, FROM_NETWORK } from './methods.js';
 import type { Network } from './network.js';
 import { ENOUGH_CELLS } from './protocols.js';
 import type { Site } from './sites.js';
@@ -59,7 +59,7 @@ export function learnSiteModel(
   }
   if (weight < 1)
     model.borrowed = {
-      models: learnFrom(teachers, { esle: FROM_MAP.esle }).esle,
+      models: learnFrom(teachers, { esle: FROM_ELSEWHERE.esle }).esle,
       weight: 1 - weight,
     };
   return model;

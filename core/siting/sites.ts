@@ -18,6 +18,8 @@ export interface Site extends RenderedCell {
   embedding: Features;
   /** The MEASURES of the window, then of its surroundings at each radius. */
   measures: Features;
+  /** How far each measure is above its mean next door: ports go to the best block of a street. */
+  contrast: Features;
   labels: Features;
 }
 
@@ -72,11 +74,13 @@ export async function sitesIn(store: Store, piece: Piece): Promise<Site[]> {
   );
   const [vectors, contexts] = ['vector', 'context'].map((name) => matrixOf(embeddings, name));
   const [own, around] = [tallies, surroundings].map((table) => matrixOf(table, 'measures'));
+  const nextDoor = matrixOf(surroundings, 'next_door');
   const counts = matrixOf<Int32Array>(tallies, 'counts');
   return renderedCellsOf(cells).map((cell, row) => ({
     ...cell,
     embedding: joined(rowOf(vectors, row), rowOf(contexts, row)),
     measures: joined(rowOf(own, row), rowOf(around, row)),
+    contrast: rowOf(own, row).map((value, i) => value - nextDoor.values[row * own.width + i]),
     labels: new Float32Array(LABELS.map((label) => +hasLabel(label, rowOf(counts, row)))),
   }));
 }

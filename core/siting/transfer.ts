@@ -13,24 +13,24 @@ export interface Teacher {
   network: Network;
 }
 
-const SCALED = ['embedding', 'measures'] as const;
+const SCALED = ['embedding', 'measures', 'contrast'] as const;
 
 export type Scale = Record<(typeof SCALED)[number], { means: number[]; spreads: number[] }>;
 
 export function scaleOf(sites: readonly Site[]): Scale {
-  const [embedding, measures] = SCALED.map((name) => {
+  const [embedding, measures, contrast] = SCALED.map((name) => {
     const { means, spreads } = momentsOf(sites.map((site) => site[name]));
     return { means: [...means], spreads: [...spreads] };
   });
-  return { embedding, measures };
+  return { embedding, measures, contrast };
 }
 
 export function standardised(site: Site, scale: Scale): Example {
-  const [embedding, measures] = SCALED.map((name) => {
+  const [embedding, measures, contrast] = SCALED.map((name) => {
     const { means, spreads } = scale[name];
     return site[name].map((value, i) => (value - means[i]) / spreads[i]);
   });
-  return NO_NETWORK.describe({ ...site, embedding, measures });
+  return NO_NETWORK.describe({ ...site, embedding, measures, contrast });
 }
 
 export function learnFrom(

@@ -36,6 +36,7 @@ function makeCity(lon: number, unit = 1) {
       isInWater: false,
       embedding,
       measures,
+      contrast: noise(2),
       labels: noise(3),
       appeal,
     };
