@@ -16,7 +16,9 @@ export const recipeSettings = {
   weights: location
     .optional()
     .meta(file('FILE', "start a ResNet from a safetensors file with torchvision's names")),
-  windows: whole(16, 1_000_000).optional().meta(meta('N', 'train on at most this many windows')),
+  windows: whole(16, 1_000_000)
+    .optional()
+    .meta(meta('N', 'train on at most this many mapped windows')),
   epochs: whole(1, 1000)
     .optional()
     .meta(meta('N', 'passes over the windows (default: by their number)')),
