@@ -9,7 +9,12 @@ import { evaluationJob, trainingJob } from './worker/next-poi.js';
 
 export { CorruptionError, GateError, InputError, SetupError } from './core/errors.js';
 export type { Metric } from './core/metrics.js';
-export { type Question, type Recommendation, Recommender } from './core/nextpoi/recommender.js';
+export {
+  type Question,
+  type Recommendation,
+  type RecommendedPoi,
+  Recommender,
+} from './core/nextpoi/recommender.js';
 export {
   type Arithmetic,
   findSimilar,
@@ -22,6 +27,7 @@ export { type Diff, diffSnapshots } from './core/store/diff.js';
 export { exportTable } from './core/store/export.js';
 export type { Manifest } from './core/store/manifest.js';
 export { Snapshot, type SnapshotAddress } from './core/store/snapshot.js';
+export { readStudies, type StudyRecord } from './core/studies/record.js';
 export type { RunStatus } from './worker/status.js';
 export type { EvaluationOptions, Options, Publication, TrainingOptions, Watcher };
 

@@ -23,8 +23,13 @@ function start() {
   const run = esle.start('run', ...flags, '--until', 'crawl');
   const pid = run.child.pid!;
   const timer = setInterval(() => {
-    const [status, stat] = ['status', 'stat'].map((name) => readFileSync(`/proc/${pid}/${name}`, 'utf8'));
-    peak.megabytes = Math.max(peak.megabytes, Number(/VmHWM:\s*(\d+)/.exec(status)?.[1] ?? 0) / 1024);
+    const [status, stat] = ['status', 'stat'].map((name) =>
+      readFileSync(`/proc/${pid}/${name}`, 'utf8'),
+    );
+    peak.megabytes = Math.max(
+      peak.megabytes,
+      Number(/VmHWM:\s*(\d+)/.exec(status)?.[1] ?? 0) / 1024,
+    );
     const [user, system] = stat.split(') ')[1].split(' ').slice(11).map(Number);
     peak.cpuSeconds.set(pid, (user + system) / 100);
   }, 100);
@@ -47,7 +52,9 @@ try {
   await using cluster = await connectToCluster(esle.store);
   const histories = [];
   for await (const { workflowId, runId } of cluster.client.workflow.list()) {
-    histories.push((await cluster.client.workflow.getHandle(workflowId, runId).describe()).historyLength);
+    histories.push(
+      (await cluster.client.workflow.getHandle(workflowId, runId).describe()).historyLength,
+    );
   }
   console.table({
     cells: plan.cells,

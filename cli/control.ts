@@ -45,11 +45,14 @@ export function status(flags: CommonFlags): Promise<void> {
     const idle = await idleQueuesOf(run);
     const since = { done: doneBefore, at: status.stages.at(-1)?.startedAt ?? 0 };
     const pace = isRunning && !isPaused && idle.length === 0 ? paceOf(status, since) : {};
-    const error = state === 'FAILED' ? await outcomeOf<undefined>(handle).catch(messageOf) : undefined;
+    const error =
+      state === 'FAILED' ? await outcomeOf<undefined>(handle).catch(messageOf) : undefined;
     const link = linkTo(cluster, handle);
 
     const stages = status.stages.map(({ name, seconds }) => {
-      const unfinished = isRunning ? describeProgress(status, pace) || 'running' : state.toLowerCase();
+      const unfinished = isRunning
+        ? describeProgress(status, pace) || 'running'
+        : state.toLowerCase();
       return `  ${name.padEnd(9)}${seconds === undefined ? unfinished : `done in ${formatDuration(seconds)}`}`;
     });
     const lines = [
@@ -81,7 +84,11 @@ export function pause(flags: CommonFlags): Promise<void> {
   return withRun(flags, async (run) => {
     await signal(run, 'setPaused', true);
     const paused = run.handle.workflowId;
-    print(flags.json, { paused }, () => `Paused ${paused}. Work in flight will finish; \`esle resume\` carries on.`);
+    print(
+      flags.json,
+      { paused },
+      () => `Paused ${paused}. Work in flight will finish; \`esle resume\` carries on.`,
+    );
   });
 }
 

@@ -27,7 +27,9 @@ export interface Usage {
 
 /** Text from a server, made fit for a history and a terminal. */
 export const quotable = (text: string): string =>
-  withoutSecrets(text).replace(/\p{Cc}/gu, ' ').slice(0, 200);
+  withoutSecrets(text)
+    .replace(/\p{Cc}/gu, ' ')
+    .slice(0, 200);
 
 export function retryAfter(headers: Headers): number | undefined {
   const text = headers.get('retry-after') ?? '';

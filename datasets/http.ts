@@ -15,7 +15,8 @@ function withSecrets(location: string): string {
 export function withoutSecrets(text: string): string {
   for (const [name, secret] of Object.entries(process.env)) {
     if (!name.startsWith('ESLE_SECRET_') || !secret) continue;
-    for (const spelling of [secret, encodeURIComponent(secret)]) text = text.replaceAll(spelling, '…');
+    for (const spelling of [secret, encodeURIComponent(secret)])
+      text = text.replaceAll(spelling, '…');
   }
   return text;
 }
@@ -36,7 +37,9 @@ export async function request(location: string, init: RequestInit = {}): Promise
   } catch (error) {
     const { cause = error } = error as Error;
     if (codeOf(cause) === 'ENOTFOUND') throw new InputError('there is no such host.');
-    throw new Error(`No answer from ${location}: ${codeOf(cause) ?? withoutSecrets(messageOf(cause))}`);
+    throw new Error(
+      `No answer from ${location}: ${codeOf(cause) ?? withoutSecrets(messageOf(cause))}`,
+    );
   }
 }
 

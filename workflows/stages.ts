@@ -1,4 +1,10 @@
-import { condition, defineSignal, setCurrentDetails, setHandler, upsertMemo } from '@temporalio/workflow';
+import {
+  condition,
+  defineSignal,
+  setCurrentDetails,
+  setHandler,
+  upsertMemo,
+} from '@temporalio/workflow';
 
 export interface Stage {
   name: string;
@@ -83,7 +89,9 @@ export class Stages {
   show(): void {
     upsertMemo({ stages: this.stages, isPaused: this.isPaused } satisfies ProgressMemo);
     const lines = this.stages.map(({ name, seconds, done, total, child }) => {
-      const running = total ? `${done} of ${total} shards` : `running${child ? ` in ${child}` : ''}`;
+      const running = total
+        ? `${done} of ${total} shards`
+        : `running${child ? ` in ${child}` : ''}`;
       return `- **${name}**: ${seconds === undefined ? running : `done in ${seconds.toFixed(1)} s`}`;
     });
     setCurrentDetails([...lines, ...(this.isPaused ? ['- **paused**'] : [])].join('\n'));

@@ -30,7 +30,10 @@ export async function agendaOf(
     source,
     policy: policyOf(source.url, settings, isRecurring),
     attempts: settings.requestAttempts ?? DEFAULT_ATTEMPTS,
-    pages: { key: await putJsonObject(await openStore(store), 'agenda', pages), count: pages.length },
+    pages: {
+      key: await putJsonObject(await openStore(store), 'agenda', pages),
+      count: pages.length,
+    },
     done: total - left.length,
     total,
   };

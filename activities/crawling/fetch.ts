@@ -3,7 +3,11 @@ import { openStore } from '../../core/store/store.js';
 import { Exchanges, type Setback, type Usage } from '../../datasets/exchange.js';
 import type { Cutter } from '../../datasets/osm/extract.js';
 import type { Block } from '../../datasets/overpass/blocks.js';
-import { OverpassClient, type OverpassSource, type Success } from '../../datasets/overpass/fetch.js';
+import {
+  OverpassClient,
+  type OverpassSource,
+  type Success,
+} from '../../datasets/overpass/fetch.js';
 import { fetchSheet, type Sheet, type TileSource } from '../../datasets/tiles/fetch.js';
 import { lock } from '../../infra/lock.js';
 

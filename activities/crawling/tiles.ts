@@ -7,7 +7,12 @@ import { putPictures } from '../../core/map/picture.js';
 import { cellsOf, type Piece } from '../../core/map/pieces.js';
 import { type Tile, tileBox, tileOf, tilesNear } from '../../core/map/tiles.js';
 import { getTable } from '../../core/store/arrow.js';
-import { getJsonObject, getObject, type ObjectKey, putJsonObject } from '../../core/store/objects.js';
+import {
+  getJsonObject,
+  getObject,
+  type ObjectKey,
+  putJsonObject,
+} from '../../core/store/objects.js';
 import { once, recalled } from '../../core/store/steps.js';
 import { openStore, type Store } from '../../core/store/store.js';
 import { DEFAULT_TIMEOUT_SECONDS } from '../../datasets/exchange.js';
@@ -81,7 +86,9 @@ export async function listTiles({ settings, url, region }: Run & TileOrder): Pro
 }
 
 /** Gives each piece of a batch its `pictures`. */
-export async function cropTiles(input: TileOrder & { store: string; batch: Pieces }): Promise<Pieces> {
+export async function cropTiles(
+  input: TileOrder & { store: string; batch: Pieces },
+): Promise<Pieces> {
   const store = await openStore(input.store);
   const atlas = new Atlas(store, input.url, await getJsonObject(store, input.region));
   const pieces = await getJsonObject(store, input.batch);

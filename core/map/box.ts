@@ -129,5 +129,7 @@ export function metresBetween(a: LatLon, b: LatLon): number {
 }
 
 export function formatBox({ west, south, east, north }: Box): string {
-  return [wrapped(west), south, wrapped(east), north].map((degrees) => +degrees.toFixed(5)).join(',');
+  return [wrapped(west), south, wrapped(east), north]
+    .map((degrees) => +degrees.toFixed(5))
+    .join(',');
 }

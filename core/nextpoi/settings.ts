@@ -20,7 +20,10 @@ export type RankerName = (typeof RANKER_NAMES)[number];
 const wordsOf = (text: string): string[] => [...new Set(text.toLowerCase().match(/[^,\s]+/g))];
 
 const listOf = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> =>
-  z.preprocess((value) => (typeof value === 'string' ? wordsOf(value) : value), z.array(item).min(1, 'the list is empty'));
+  z.preprocess(
+    (value) => (typeof value === 'string' ? wordsOf(value) : value),
+    z.array(item).min(1, 'the list is empty'),
+  );
 
 const resolved = (path: string): string => resolveLocation(path);
 

@@ -31,7 +31,14 @@ export async function illustrate(
   const { more = [], less = [] } = arithmetic;
   const classes = [...more.map((name) => ` + ${name}`), ...less.map((name) => ` − ${name}`)];
   const terms = (await locateTerms(snapshot, place, arithmetic)).map(({ cell, sign }, i) =>
-    panel(cell, i === 0 ? (classes.length > 0 ? `this${classes.join('')}` : cell.id) : `${sign > 0 ? '+' : '−'} ${cell.id}`),
+    panel(
+      cell,
+      i === 0
+        ? classes.length > 0
+          ? `this${classes.join('')}`
+          : cell.id
+        : `${sign > 0 ? '+' : '−'} ${cell.id}`,
+    ),
   );
   const results = found
     .slice(0, MAX_SHOWN)

@@ -10,7 +10,9 @@ const httpUrl = location.refine(
 
 /** People know a server by its host, or by its /api/, as often as by its interpreter. */
 const interpreterOf = (url: string): string =>
-  url.replace(/^(\w+:\/\/[^/?]+)\/?(?=\?|$)/, '$1/api').replace(/\/api\/?(?=\?|$)/, '/api/interpreter');
+  url
+    .replace(/^(\w+:\/\/[^/?]+)\/?(?=\?|$)/, '$1/api')
+    .replace(/\/api\/?(?=\?|$)/, '/api/interpreter');
 
 export const crawlingSettings = {
   overpass: httpUrl

@@ -44,7 +44,8 @@ export class OverpassClient {
 
   async fetch(block: Block, failures: number): Promise<Success | Setback> {
     const result = await this.ask(block);
-    if (result.kind === 'busy') return { ...result, seconds: result.seconds ?? (await this.hint()) };
+    if (result.kind === 'busy')
+      return { ...result, seconds: result.seconds ?? (await this.hint()) };
     // A hang or a cut is usually the network's doing, but one that recurs may be the block's size.
     const recurs = result.kind === 'failed' && result.mayBeTooLarge && failures >= 2;
     return recurs && block.splits < 2 ? this.split(block, result.reason) : result;

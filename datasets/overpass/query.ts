@@ -29,7 +29,9 @@ export interface Question {
 /** What the server's complaint shows it to lack. */
 export function lackIn(complaint: string): keyof Lacks | undefined {
   if (/no meta files|No such file.*_meta\./.test(complaint)) return 'metadata';
-  return /(No such file|refused).*(osm3s\S*_areas|area_blocks)/.test(complaint) ? 'areas' : undefined;
+  return /(No such file|refused).*(osm3s\S*_areas|area_blocks)/.test(complaint)
+    ? 'areas'
+    : undefined;
 }
 
 /** JSON's escapes are also Overpass QL's. */

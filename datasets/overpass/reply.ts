@@ -64,7 +64,10 @@ export type Reading =
 
 /** The error messages of an Overpass web page, or else the start of its text. */
 export function complaintIn(page: string): string {
-  const text = page.slice(0, 20_000).replace(/<\/p>/g, '\0').replace(/<[^<>]*>/g, ' ');
+  const text = page
+    .slice(0, 20_000)
+    .replace(/<\/p>/g, '\0')
+    .replace(/<[^<>]*>/g, ' ');
   const errors = [...text.matchAll(/Error\s*: ([^\0]*)/g)].map(([, error]) => error);
   return (errors.join(' ') || text).replace(/[\s\p{Cc}]+/gu, ' ').trim();
 }

@@ -49,7 +49,13 @@ export function frameOf(centre: LatLon): Frame {
       tiles.push({ xyz: y * SIDE + ((x + SIDE) % SIDE), column: x - firstX, row: y - firstY });
     }
   }
-  return { left: left - firstX, top: top - firstY, width: right - left, height: bottom - top, tiles };
+  return {
+    left: left - firstX,
+    top: top - firstY,
+    width: right - left,
+    height: bottom - top,
+    tiles,
+  };
 }
 
 export async function cropWindow(

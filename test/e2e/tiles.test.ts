@@ -15,7 +15,12 @@ import { OsmMap } from '../support/osm.js';
 /** A tile whose one colour spells its x and y. */
 function tileAt(x: number, y: number) {
   const canvas = createCanvas(256, 256);
-  Object.assign(canvas.getContext('2d'), { fillStyle: `rgb(${x % 256},${y % 256},0)` }).fillRect(0, 0, 256, 256);
+  Object.assign(canvas.getContext('2d'), { fillStyle: `rgb(${x % 256},${y % 256},0)` }).fillRect(
+    0,
+    0,
+    256,
+    256,
+  );
   return canvas.encodeSync('png');
 }
 
@@ -59,7 +64,13 @@ describe('esle run --tiles', () => {
       for (const [i, cell] of cellsOf(await getTable(store, piece.cells)).entries()) {
         const { west, south, east, north } = windowAround(cell);
         const rgb = unpackPicture(pictures[i]);
-        for (const [column, row] of [[0, 0], [223, 0], [111, 111], [0, 223], [223, 223]]) {
+        for (const [column, row] of [
+          [0, 0],
+          [223, 0],
+          [111, 111],
+          [0, 223],
+          [223, 223],
+        ]) {
           const [across, down] = [column, row].map((pixel) => (pixel + 0.5) / PICTURE_SIZE);
           const expected = colourAt(north + down * (south - north), west + across * (east - west));
           const at = 3 * (row * PICTURE_SIZE + column);

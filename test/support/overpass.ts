@@ -183,7 +183,9 @@ export class OverpassServer {
       return response.end(page('runtime error: open64: 2 No such file or directory /osm3s_areas'));
     }
     if (query.includes('version()') && !this.traits.hasVersions) {
-      return response.end(envelope([], 'runtime error: open64: 2 No such file or directory db/nodes_meta.bin'));
+      return response.end(
+        envelope([], 'runtime error: open64: 2 No such file or directory db/nodes_meta.bin'),
+      );
     }
 
     const found = find(this.elements, query).map(({ json }) => json);

@@ -44,7 +44,8 @@ async function crawlPastFaults() {
   const faults = [FAULTS.noSlot, FAULTS.timedOut, FAULTS.badQuery, FAULTS.noCapacity];
   server.intercept = async () => {
     if (server.log.length === 5) {
-      for (const command of ['pause', 'retry', 'resume']) await esle.json(command, '--name', 'crawl');
+      for (const command of ['pause', 'retry', 'resume'])
+        await esle.json(command, '--name', 'crawl');
     }
     return faults.shift();
   };

@@ -31,7 +31,9 @@ describe('an Overpass reply', () => {
     const reading = await read(body, store);
     assert.equal(reading.kind, 'stored');
     const [own, shared] = await Promise.all(
-      [reading.reply.own, reading.reply.shared].map(async (key) => getElements(await openStore(store), key)),
+      [reading.reply.own, reading.reply.shared].map(async (key) =>
+        getElements(await openStore(store), key),
+      ),
     );
     assert.equal(own.length + shared.length, JSON.parse(body).elements.length);
     assert.ok(own.length > 0 && shared.length > 0);
@@ -47,7 +49,8 @@ describe('an Overpass reply', () => {
 
   it('is never stored when cut short anywhere, or when it lacks elements that it counts', async () => {
     const node = { type: 'node', id: 1, lat: 47.14, lon: 9.51, tags: { shop: 'yes' } };
-    const reply = (elements: string) => JSON.stringify({ elements: [{ type: 'summary', tags: { elements } }, node] });
+    const reply = (elements: string) =>
+      JSON.stringify({ elements: [{ type: 'summary', tags: { elements } }, node] });
     const store = newDirectory();
     for (let length = 0; length < reply('1').length; length++) {
       assert.equal((await read(reply('1').slice(0, length), store)).kind, 'truncated');
@@ -66,35 +69,54 @@ describe('an Overpass reply', () => {
 describe('the rules for a server, from its URL alone', () => {
   it("hold a public Overpass host to one request at a time and to the day's budget", () => {
     const greedy = { concurrency: 8, dailyRequests: 1e6 };
-    for (const host of ['overpass-api.de', 'LZ4.Overpass-API.de.:443', 'me:${ESLE_SECRET_X}@z.overpass-api.de']) {
+    for (const host of [
+      'overpass-api.de',
+      'LZ4.Overpass-API.de.:443',
+      'me:${ESLE_SECRET_X}@z.overpass-api.de',
+    ]) {
       assert.deepEqual(policyOf(`https://${host}/api/interpreter`, greedy), {
         ...{ endpoint: 'overpass-api.de', concurrency: 1, restSeconds: 30 },
         budget: { requests: 10_000, bytes: 1e9 },
       });
     }
-    assert.deepEqual(policyOf('https://overpass-api.de', {}, true).budget, { requests: 100, bytes: 1e7 });
+    assert.deepEqual(policyOf('https://overpass-api.de', {}, true).budget, {
+      requests: 100,
+      bytes: 1e7,
+    });
     assert.equal(policyOf('https://my-overpass-api.de', greedy).concurrency, 8);
   });
 
   const paper = { osm: 'a.pbf', profile: 'paper' };
   const faults: [object, RegExp][] = [
-    [{ ...paper, tiles: 'https://a.tile.openstreetmap.org/{z}/{x}/{y}.png' }, /policy forbids.*--profile paper/],
+    [
+      { ...paper, tiles: 'https://a.tile.openstreetmap.org/{z}/{x}/{y}.png' },
+      /policy forbids.*--profile paper/,
+    ],
     [{ ...paper, tiles: 'https://example.org/{z}/{x}.png' }, /expected a template/],
     [{ osm: 'a.pbf', tiles: 'https://example.org/{z}/{x}/{y}.png' }, /needs --profile paper/],
-    [{ overpass: 'https://overpass-api.de', bbox: '9,47,10,48', concurrency: 2 }, /one request at a time/],
+    [
+      { overpass: 'https://overpass-api.de', bbox: '9,47,10,48', concurrency: 2 },
+      /one request at a time/,
+    ],
     [{ overpass: 'https://example.org' }, /needs to know where/],
     [{ overpass: 'example.org', bbox: '9,47,10,48' }, /expected an http/],
     [{ overpass: 'https://example.org', osm: 'a.pbf' }, /not both/],
   ];
   for (const [options, cause] of faults) {
-    it(`refuse ${JSON.stringify(options)}`, () => assert.throws(() => parseSettings({ ...options }), cause));
+    it(`refuse ${JSON.stringify(options)}`, () =>
+      assert.throws(() => parseSettings({ ...options }), cause));
   }
 });
 
 describe('a plan', () => {
   it('counts cells and requests, allows for a budget, and writes nothing', async () => {
     const store = `${newDirectory()}/store`;
-    const options = { store, overpass: 'http://127.0.0.1:9', bbox: '139.25,35.25,139.75,35.5', grid: 'jis' };
+    const options = {
+      store,
+      overpass: 'http://127.0.0.1:9',
+      bbox: '139.25,35.25,139.75,35.5',
+      grid: 'jis',
+    };
     const plan = await forecast(parseSettings({ ...options, dailyRequests: 2 }));
     assert.deepEqual([plan.cells, plan.shards, plan.done, plan.requests], [80 * 60, 12 * 7, 0, 6]);
     assert.equal(plan.seconds, 2 * 86_400);
@@ -136,7 +158,10 @@ describe('a download', () => {
     const { file, asked, get } = server;
     file.cutAt = [300, 700];
     assert.equal(await get(), file.content);
-    assert.deepEqual(asked.map(({ range }) => range), [undefined, 'bytes=300-', 'bytes=700-']);
+    assert.deepEqual(
+      asked.map(({ range }) => range),
+      [undefined, 'bytes=300-', 'bytes=700-'],
+    );
     assert.equal(await get(), file.content);
     assert.equal(asked[3]['if-none-match'], '"1"');
     Object.assign(file, { content: 'new', etag: '"2"' });
@@ -165,11 +190,19 @@ describe('an area across the antimeridian', () => {
         return (holds(a, point) && holds(b, point)) === (!!both && holds(both, point));
       }),
     );
-    assert.equal(boxAround([{ lat: 0, lon: 179 }, { lat: 1, lon: -178 }]).east, 182);
+    assert.equal(
+      boxAround([
+        { lat: 0, lon: 179 },
+        { lat: 1, lon: -178 },
+      ]).east,
+      182,
+    );
   });
 
   it('has each cell once, as densely on the line as beside it', () => {
-    const counts = tilesIn(rangeOver({ ...box, west: 179.91, east: 180.09 })).map((tile) => cellsIn(tile, 'h3:9'));
+    const counts = tilesIn(rangeOver({ ...box, west: 179.91, east: 180.09 })).map((tile) =>
+      cellsIn(tile, 'h3:9'),
+    );
     assert.equal(new Set(counts.flat().map(({ id }) => id)).size, counts.flat().length);
     assert.equal(counts.length, 4);
     for (const { length } of counts) assert.ok(Math.abs(length / counts[0].length - 1) < 0.05);
@@ -179,8 +212,12 @@ describe('an area across the antimeridian', () => {
     const whole = [[rectangle(179, -17, -179, -16)]];
     const halves = [[rectangle(179, -17, 180, -16)], [rectangle(-180, -17, -179, -16)]];
     for (const coordinates of [whole, halves]) {
-      const area = await readOutline(newFile('a.geojson', JSON.stringify({ type: 'MultiPolygon', coordinates })));
-      const inside = [178, 179.5, -179.5, -178, 0].map((lon) => areaHolds(area, { lat: -16.5, lon }));
+      const area = await readOutline(
+        newFile('a.geojson', JSON.stringify({ type: 'MultiPolygon', coordinates })),
+      );
+      const inside = [178, 179.5, -179.5, -178, 0].map((lon) =>
+        areaHolds(area, { lat: -16.5, lon }),
+      );
       assert.deepEqual(inside, [false, true, true, false, false]);
     }
   });

@@ -92,9 +92,12 @@ describe('location embeddings at POIs', () => {
 
   it("are the nearest cell's, centred and of unit length, and zeros off the map", async () => {
     const store = await openStore(newDirectory());
-    const vector = (...values: number[]) => fixedLists({ values: new Float32Array(values), width: 2 });
+    const vector = (...values: number[]) =>
+      fixedLists({ values: new Float32Array(values), width: 2 });
     const tables = {
-      cells: await Promise.all([0, 0.003].map((lon) => putTable(store, 'cells', cellColumns([at(lon)])))),
+      cells: await Promise.all(
+        [0, 0.003].map((lon) => putTable(store, 'cells', cellColumns([at(lon)]))),
+      ),
       embeddings: await Promise.all(
         [vector(1, 7), vector(5, 7)].map((each) => putTable(store, 'embeddings', { vector: each })),
       ),

@@ -60,7 +60,9 @@ class Gate {
   get canAdmit(): boolean {
     const next = this.state.queue.at(0);
     // The strictest of the runs sets the limit for all.
-    return !!next && [next, ...this.inFlight].every((t) => this.inFlight.size < t.policy.concurrency);
+    return (
+      !!next && [next, ...this.inFlight].every((t) => this.inFlight.size < t.policy.concurrency)
+    );
   }
 
   enqueue(ticket: Ticket): void {
@@ -109,7 +111,8 @@ class Gate {
       if (result.kind === 'busy' || (result.kind === 'failed' && result.seconds)) {
         const rest = result.kind === 'busy' ? policy.restSeconds : 0;
         const until = Date.now() + 1000 * Math.max(rest, result.seconds ?? 0);
-        if (until > (this.state.hold?.until ?? 0)) this.state.hold = { until, reason: result.reason };
+        if (until > (this.state.hold?.until ?? 0))
+          this.state.hold = { until, reason: result.reason };
       }
       return result;
     } catch (error) {

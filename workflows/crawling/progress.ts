@@ -21,7 +21,9 @@ export function describeBlock({ box: { west, south, east, north } }: Block): str
 }
 
 const listed = ({ failed }: CrawlProgress): string[] =>
-  failed.slice(0, FAILURES_LISTED).map(({ block, reason }) => `  ${describeBlock(block)}: ${reason}`);
+  failed
+    .slice(0, FAILURES_LISTED)
+    .map(({ block, reason }) => `  ${describeBlock(block)}: ${reason}`);
 
 export function failureOf(progress: CrawlProgress): string {
   const { failed, done, total } = progress;
