@@ -3,7 +3,10 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-export const TEMPORARY = mkdtempSync(path.join(tmpdir(), 'esle-test-'));
+// Mocha's workers inherit the variable, so one teardown removes the files of all.
+export const TEMPORARY = (process.env.ESLE_TEST_FILES ??= mkdtempSync(
+  path.join(tmpdir(), 'esle-test-'),
+));
 
 export const REAL_DATA =
   process.env.ESLE_DATA ?? fileURLToPath(new URL('../../../shared/data', import.meta.url));
