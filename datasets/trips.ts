@@ -10,6 +10,8 @@ import { tablesIn } from './zip.js';
 
 export type TripOptions = Pick<Settings, 'dateOrder' | 'tripColumns'>;
 
+const MEMORY_LIMIT = '768MB';
+
 const spelt = (sides: string[], ...endings: string[]): string[] =>
   endings.flatMap((ending) => sides.map((side) => `${side} ${ending}`));
 
@@ -89,6 +91,8 @@ async function readTable(
   { dateOrder, tripColumns = {} }: TripOptions,
 ): Promise<Usage> {
   using database = await Database.open();
+  // Left to itself, DuckDB keeps all of the file that it has read, up to most of the memory.
+  await database.run(`SET memory_limit = '${MEMORY_LIMIT}'`);
   const { relation, found } = await openTable(database, file, {
     headers: withOwnHeaders(LAYOUT.headers, tripColumns),
     required: [
