@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../core/errors.js';
 import type { Model, Recipe } from '../core/learn/model.js';
 import { recipeOf } from '../core/settings/recipe.js';
-import { currentManifest, DRAFT, readManifest } from '../core/store/manifest.js';
+import { currentManifest, latestManifest } from '../core/store/manifest.js';
 import { openStore } from '../core/store/store.js';
 import type { Pieces, Run } from './types.js';
 
@@ -32,9 +32,7 @@ export async function chooseModel({ settings }: Run): Promise<ModelChoice> {
   });
 
   if (settings.model) {
-    const lender =
-      (await currentManifest(store, settings.model)) ??
-      (await readManifest(store, settings.model, DRAFT));
+    const lender = await latestManifest(store, settings.model);
     if (!lender?.model)
       throw new InputError(
         `--model: ${store.location} has no model for a region named ${settings.model}.`,

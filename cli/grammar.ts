@@ -1,7 +1,8 @@
 /** What all commands have in common. */
 import { type Command, InvalidArgumentError } from 'commander';
-import { metaOf } from '../core/locations.js';
+import type { ZodType } from 'zod';
 import { DEFAULT_STORE, flagOf, settingsSchema } from '../core/settings.js';
+import type { SettingMeta } from '../core/settings/fields.js';
 
 export function positive(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Expected a positive whole number.');
@@ -31,15 +32,19 @@ export function command(
 export const reader = (...args: Parameters<typeof command>): Command =>
   command(...args).option('--snapshot <ID>', 'the snapshot (default: the current one)');
 
-export function withSettings(target: Command): Command {
-  for (const key of Object.keys(settingsSchema.shape).filter(
-    (key) => key !== 'name' && key !== 'store',
-  )) {
-    const { argument, description } = metaOf(key) ?? {};
+/** A flag for each field that describes itself. */
+export function withFlags(target: Command, { shape }: { shape: Record<string, ZodType> }): Command {
+  for (const [key, field] of Object.entries(shape)) {
+    const meta = field.meta() as SettingMeta | undefined;
+    // `command` adds the region and the store.
+    if (!meta || key === 'name' || key === 'store') continue;
+    const { argument, description } = meta;
     target.option(argument ? `${flagOf(key)} <${argument}>` : flagOf(key), description);
   }
   return target;
 }
+
+export const withSettings = (target: Command): Command => withFlags(target, settingsSchema);
 
 type Action = (...args: never[]) => void | Promise<void>;
 

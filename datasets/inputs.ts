@@ -8,6 +8,7 @@ import { pipeline } from 'node:stream/promises';
 import { codeOf, InputError, messageOf } from '../core/errors.js';
 import { isUrl } from '../core/locations.js';
 import { isS3 } from '../core/store/store.js';
+import { makeScratch } from '../infra/cache.js';
 import { get } from './http.js';
 
 export const isHttp = (location: string): boolean => /^https?:\/\//i.test(location);
@@ -60,6 +61,15 @@ export async function fetchInput(location: string, scratch: string): Promise<str
   await pipeline(body, createWriteStream(file));
   if (modified?.getTime()) await utimes(file, modified, modified);
   return file;
+}
+
+/** Hands the reader a local copy of the input, which lasts until it returns. */
+export async function readInput<T>(
+  location: string,
+  reader: (file: string) => Promise<T>,
+): Promise<T> {
+  await using scratch = await makeScratch();
+  return await blaming(location, async () => reader(await fetchInput(location, scratch.path)));
 }
 
 export async function hashFile(file: string): Promise<string> {

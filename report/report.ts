@@ -9,7 +9,7 @@ import type { Metric } from '../core/metrics.js';
 import type { RecommendedSite } from '../core/siting/adviser.js';
 import { exportSites } from '../core/siting/export.js';
 import { pickSites } from '../core/siting/pick.js';
-import { portsOf } from '../core/siting/ports.js';
+import { getPorts } from '../core/siting/ports.js';
 import { getTable } from '../core/store/arrow.js';
 import { type CellChange, diffSnapshots } from '../core/store/diff.js';
 import { listSnapshots, type Manifest, manifestKey } from '../core/store/manifest.js';
@@ -78,9 +78,7 @@ export async function buildReport(snapshot: Snapshot): Promise<string> {
   const { store, manifest } = snapshot;
   const pieces = await publishedPieces(snapshot);
   const sites = manifest.tables.sites ? await pickSites(snapshot, { count: SITES_LISTED }) : [];
-  const ports = manifest.tables.ports
-    ? portsOf(await getTable(store, manifest.tables.ports[0]))
-    : [];
+  const ports = await getPorts(store, manifest.tables.ports?.[0]);
   const metrics = (await getTable(store, snapshot.partsOf('metrics')[0])).toArray() as Metric[];
   const data: PageData = {
     bounds: boundsOf(manifest.coverage),

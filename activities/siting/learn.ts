@@ -3,7 +3,7 @@ import type { Box } from '../../core/map/box.js';
 import type { Metric } from '../../core/metrics.js';
 import { learnFlow } from '../../core/siting/flow.js';
 import { Network } from '../../core/siting/network.js';
-import { type Port, portColumns, portsOf, portsOpenBefore } from '../../core/siting/ports.js';
+import { getPorts, type Port, portColumns, portsOpenBefore } from '../../core/siting/ports.js';
 import {
   growthProtocol,
   paperProtocol,
@@ -15,7 +15,7 @@ import { learnSiteModel } from '../../core/siting/site-model.js';
 import { loadExamples } from '../../core/siting/sites.js';
 import type { Teacher } from '../../core/siting/transfer.js';
 import { type Usage, withTrips } from '../../core/siting/usage.js';
-import { getTable, type Part, putTable } from '../../core/store/arrow.js';
+import { type Part, putTable } from '../../core/store/arrow.js';
 import { getJsonObject, type ObjectKey } from '../../core/store/objects.js';
 import { once } from '../../core/store/steps.js';
 import { openStore, type Store } from '../../core/store/store.js';
@@ -39,11 +39,8 @@ export type Trial =
   | { protocol: 'growth'; earlierPorts?: Part; openedBefore?: string }
   | { protocol: 'transfer'; teachers: Ground[] };
 
-const portsIn = async (store: Store, part?: Part): Promise<Port[]> =>
-  part ? portsOf(await getTable(store, part)) : [];
-
 async function load(store: Store, ground: Ground): Promise<Teacher & { ports: Port[] }> {
-  const ports = await portsIn(store, ground.ports);
+  const ports = await getPorts(store, ground.ports);
   const pieces = await getJsonObject(store, ground.pieces);
   return {
     sites: await loadExamples(store, { pieces, reach: ground.reach, ports }),
@@ -62,7 +59,7 @@ export async function joinTrips(input: {
 }): Promise<{ ports: Part; notes: string[] }> {
   const store = await openStore(input.store);
   const { ports, notes } = withTrips(
-    await portsIn(store, input.ports),
+    await getPorts(store, input.ports),
     await getJsonObject(store, input.trips),
   );
   return { ports: await putTable(store, 'ports', portColumns(ports)), notes };
@@ -127,8 +124,8 @@ export async function testSiting({
   return once(store, 'siting', input, async () => {
     if (trial.protocol === 'growth') {
       const earlier = trial.earlierPorts
-        ? { ports: await portsIn(store, trial.earlierPorts) }
-        : portsOpenBefore(await portsIn(store, ground.ports), trial.openedBefore);
+        ? { ports: await getPorts(store, trial.earlierPorts) }
+        : portsOpenBefore(await getPorts(store, ground.ports), trial.openedBefore);
       if (!earlier) return found([]);
       const { sites, network } = await load(store, ground);
       const note =

@@ -7,7 +7,7 @@ import { getJsonObject, type ObjectKey, putJsonObject } from '../../core/store/o
 import { once } from '../../core/store/steps.js';
 import type { Store } from '../../core/store/store.js';
 import { stationFeedOf } from '../../datasets/gbfs.js';
-import { hashFile } from '../../datasets/inputs.js';
+import { hashFile, readInput } from '../../datasets/inputs.js';
 import { type PortList, readPorts } from '../../datasets/ports.js';
 import { readTrips } from '../../datasets/trips.js';
 import { findTeacher, type RenderedTeacher } from './teachers.js';
@@ -21,9 +21,6 @@ export interface OperatorFiles {
   notes: string[];
 }
 
-/** Hands the reader a local copy of the location. */
-export type Read = <T>(location: string, reader: (file: string) => Promise<T>) => Promise<T>;
-
 function notesOn(title: string, { rows, duplicates, withoutPosition }: PortList): string[] {
   return [
     ...(duplicates ? [`${title}: ${duplicates} of ${rows} rows repeat another row.`] : []),
@@ -35,11 +32,10 @@ function notesOn(title: string, { rows, duplicates, withoutPosition }: PortList)
 async function countTrips(
   store: Store,
   { trips = [], dateOrder, tripColumns }: Settings,
-  read: Read,
 ): Promise<Usage[]> {
   const byContent = new Map<string, Usage[]>();
   for (const location of trips) {
-    await read(location, async (file) => {
+    await readInput(location, async (file) => {
       const hash = await hashFile(file);
       if (byContent.has(hash))
         throw new InputError('it repeats another file of --trips, whose trips would count twice.');
@@ -56,18 +52,14 @@ async function countTrips(
   return [...byContent.values()].flat();
 }
 
-export async function readOperatorFiles(
-  store: Store,
-  settings: Settings,
-  read: Read,
-): Promise<OperatorFiles> {
+export async function readOperatorFiles(store: Store, settings: Settings): Promise<OperatorFiles> {
   const notes: string[] = [];
   const put = (ports: Port[]): Promise<Part> => putTable(store, 'ports', portColumns(ports));
   const listAt = (location: string, title: string): Promise<Port[]> =>
-    read(location, async (file) => {
+    readInput(location, async (file) => {
       const feed = await stationFeedOf(file);
       const list = await (feed
-        ? read(feed, (stations) => readPorts(stations, settings))
+        ? readInput(feed, (stations) => readPorts(stations, settings))
         : readPorts(file, settings));
       notes.push(...notesOn(title, list));
       return list.ports;
@@ -87,7 +79,7 @@ export async function readOperatorFiles(
   const listed = settings.ports && !isMapped ? await listAt(settings.ports, 'Ports') : undefined;
   if (!settings.trips) return { ...files, ports: listed && (await put(listed)) };
 
-  const usages = await countTrips(store, settings, read);
+  const usages = await countTrips(store, settings);
   if (isMapped) return { ...files, unjoinedTrips: await putJsonObject(store, 'usage', usages) };
   const joined = withTrips(listed ?? portsFromTrips(usages), usages);
   return { ...files, ports: await put(joined.ports), notes: [...notes, ...joined.notes] };

@@ -12,9 +12,8 @@ import { sitesIn } from '../../core/siting/sites.js';
 import { putTable } from '../../core/store/arrow.js';
 import { getJsonObject, type ObjectKey, putJsonObject } from '../../core/store/objects.js';
 import { Snapshot } from '../../core/store/snapshot.js';
-import { blaming, fetchInput } from '../../datasets/inputs.js';
+import { readInput } from '../../datasets/inputs.js';
 import { readPoints } from '../../datasets/points.js';
-import { makeScratch } from '../../infra/cache.js';
 import type { Batch, Pieces, Plan } from '../types.js';
 
 export interface Shortlist {
@@ -42,10 +41,7 @@ export async function planShortlist(shortlist: Shortlist): Promise<ShortlistPlan
   const lattice = withRole(await getJsonObject(store, manifest.pieces), 'context');
   const shards = new Map(lattice.map(({ tile, shard }) => [tile, shard]));
 
-  await using scratch = await makeScratch();
-  const points = await blaming(shortlist.candidates, async () =>
-    readPoints(await fetchInput(shortlist.candidates, scratch.path)),
-  );
+  const points = await readInput(shortlist.candidates, readPoints);
   if (points.length > MAX_CANDIDATES)
     throw new InputError(
       `A shortlist may have ${MAX_CANDIDATES} candidates. For more, use \`esle run --points\`.`,

@@ -3,7 +3,7 @@ import { InputError } from '../../core/errors.js';
 import type { Box } from '../../core/map/box.js';
 import type { Settings } from '../../core/settings.js';
 import type { Part } from '../../core/store/arrow.js';
-import { currentManifest, DRAFT, readManifest } from '../../core/store/manifest.js';
+import { latestManifest } from '../../core/store/manifest.js';
 import { getJsonObject, putJsonObject } from '../../core/store/objects.js';
 import type { Store } from '../../core/store/store.js';
 import { withRole } from '../../core/map/pieces.js';
@@ -25,8 +25,7 @@ export async function findTeacher(
 ): Promise<RenderedTeacher> {
   const refuse = (cause: string): InputError => new InputError(`--ports-of ${region}: ${cause}.`);
   if (region === name) throw refuse('that is the region itself; give its ports with --ports');
-  const manifest =
-    (await currentManifest(store, region)) ?? (await readManifest(store, region, DRAFT));
+  const manifest = await latestManifest(store, region);
   if (!manifest?.pieces) throw refuse(`${store.location} holds no such region`);
   const ports = manifest.tables.ports?.[0];
   if (!ports) throw refuse('it was run without --ports');

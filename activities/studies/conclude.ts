@@ -1,6 +1,7 @@
 import { sum } from '../../core/collections.js';
 import { type Role, withRole } from '../../core/map/pieces.js';
 import { metricColumns } from '../../core/metrics.js';
+import { getPorts } from '../../core/siting/ports.js';
 import { putTable } from '../../core/store/arrow.js';
 import { ODBL_NOTICE } from '../../core/store/manifest.js';
 import { getJsonObject, putObject, writeRecord } from '../../core/store/objects.js';
@@ -11,7 +12,7 @@ import { CELLS, PORTS } from '../../core/studies/cohort.js';
 import { publishedFigure } from '../../core/studies/published.js';
 import { type Results, studiesFolder, type StudyRecord } from '../../core/studies/record.js';
 import type { StudySettings } from '../../core/studies/settings.js';
-import { type Design, loadPorts } from './design.js';
+import type { Design } from './design.js';
 
 export async function concludeStudy(input: {
   settings: StudySettings;
@@ -28,7 +29,7 @@ export async function concludeStudy(input: {
   const inputs = [settings.study, settings.repeats, design.ports, trials];
   const results = await once(store, 'study', inputs, async (): Promise<Results> => {
     const lattice = withRole(await getJsonObject(store, design.pieces), 'learning');
-    const ports = await loadPorts(store, design.ports);
+    const ports = await getPorts(store, design.ports);
     const {
       findings,
       plots = {},

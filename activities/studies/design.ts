@@ -2,12 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../core/errors.js';
 import type { Model, Recipe } from '../../core/learn/model.js';
 import { recipeOf } from '../../core/settings/recipe.js';
-import { type Port, portsOf } from '../../core/siting/ports.js';
-import { getTable, type Part } from '../../core/store/arrow.js';
+import { getPorts } from '../../core/siting/ports.js';
+import type { Part } from '../../core/store/arrow.js';
 import type { Manifest } from '../../core/store/manifest.js';
 import { getJsonObject, putJsonObject } from '../../core/store/objects.js';
 import { Snapshot } from '../../core/store/snapshot.js';
-import type { Store } from '../../core/store/store.js';
 import { STUDIES } from '../../core/studies/catalogue.js';
 import { ENOUGH, renderCohort } from '../../core/studies/cohort.js';
 import type { StudySettings } from '../../core/studies/settings.js';
@@ -25,9 +24,6 @@ export interface Design {
   trials: (Trial & { model?: Model })[];
   notes: string[];
 }
-
-export const loadPorts = async (store: Store, ports?: Part): Promise<Port[]> =>
-  ports ? portsOf(await getTable(store, ports)) : [];
 
 function trialsOf(settings: StudySettings, { model }: Pick<Manifest, 'model'>): Design['trials'] {
   const study = STUDIES[settings.study];
@@ -61,7 +57,7 @@ export async function designStudy(settings: StudySettings): Promise<Design> {
   const trials = trialsOf(settings, manifest);
 
   const portsPart = study.ports && manifest.tables.ports?.[0];
-  const ports = await loadPorts(store, portsPart);
+  const ports = await getPorts(store, portsPart);
   const suited = study.ports ? ports.filter(study.ports.suit).length : Infinity;
   if (suited < ENOUGH) {
     throw new InputError(

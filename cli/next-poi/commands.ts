@@ -1,20 +1,7 @@
 import type { Command } from 'commander';
-import type { ZodType } from 'zod';
 import { evaluationSchema, trainingSchema } from '../../core/nextpoi/settings.js';
-import { flagOf } from '../../core/settings.js';
-import type { SettingMeta } from '../../core/settings/fields.js';
-import { command, lazily, positive } from '../grammar.js';
+import { command, lazily, positive, withFlags } from '../grammar.js';
 import { withTiming } from '../operations/commands.js';
-
-function withFlags(target: Command, { shape }: { shape: Record<string, ZodType> }): Command {
-  for (const [key, field] of Object.entries(shape)) {
-    const meta = field.meta() as SettingMeta | undefined;
-    if (!meta) continue;
-    const { argument, description } = meta;
-    target.option(argument ? `${flagOf(key)} <${argument}>` : flagOf(key), description);
-  }
-  return target;
-}
 
 const jobs = (): Promise<typeof import('./jobs.js')> => import('./jobs.js');
 

@@ -5,9 +5,8 @@ import { exportSites } from '../../core/siting/export.js';
 import { DEFAULT_COUNT, pickSites } from '../../core/siting/pick.js';
 import { getJsonObject } from '../../core/store/objects.js';
 import { Snapshot } from '../../core/store/snapshot.js';
-import { blaming, fetchInput } from '../../datasets/inputs.js';
+import { readInput } from '../../datasets/inputs.js';
 import { readOutline } from '../../datasets/outline.js';
-import { makeScratch } from '../../infra/cache.js';
 import { log } from '../../infra/log.js';
 import { addressFrom, type CommonFlags } from '../config.js';
 import { formatTable, print } from '../output.js';
@@ -19,9 +18,7 @@ type Flags = CommonFlags &
   >;
 
 async function outlineAt(location?: string): Promise<Area | undefined> {
-  if (!location) return undefined;
-  await using scratch = await makeScratch();
-  return await blaming(location, async () => readOutline(await fetchInput(location, scratch.path)));
+  return location ? readInput(location, readOutline) : undefined;
 }
 
 async function pick(

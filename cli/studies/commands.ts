@@ -1,7 +1,6 @@
 import { Argument, type Command } from 'commander';
-import type { SettingMeta } from '../../core/settings/fields.js';
 import { STUDY_NAMES, studyOptions } from '../../core/studies/settings.js';
-import { lazily, positive, reader } from '../grammar.js';
+import { lazily, positive, reader, withFlags } from '../grammar.js';
 
 const another = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -36,11 +35,7 @@ export function addStudiesCommands(program: Command): void {
     'study encoders --profile paper --windows 512 --epochs 2 --only cnn,resnet18',
     'study backtest --out plots',
   ).addArgument(new Argument('<study>', 'the experiment').choices(STUDY_NAMES));
-  for (const [key, schema] of Object.entries(studyOptions.shape)) {
-    const { argument, description } = schema.meta() as unknown as SettingMeta;
-    study.option(`--${key} <${argument}>`, description);
-  }
-  study
+  withFlags(study, studyOptions)
     .option('--out <DIR>', 'copy the plots to this directory')
     .action(lazily(() => import('./study.js'), 'study'));
 }

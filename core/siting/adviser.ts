@@ -8,7 +8,7 @@ import { getTable } from '../store/arrow.js';
 import { getJsonObject } from '../store/objects.js';
 import type { Snapshot } from '../store/snapshot.js';
 import { Network } from './network.js';
-import { portsOf } from './ports.js';
+import { getPorts } from './ports.js';
 import { siteModelOf } from './ranking.js';
 import { reasonsFor } from './reasons.js';
 import { assess, type SiteModel } from './site-model.js';
@@ -64,11 +64,9 @@ export class Adviser {
 
   static async open(snapshot: Snapshot): Promise<Adviser> {
     checkHasSites(snapshot);
-    const { store, tableNames } = snapshot;
+    const { store, manifest } = snapshot;
     const model = siteModelOf(await getTable(store, snapshot.partsOf('site_model')[0]));
-    const ports = tableNames.includes('ports')
-      ? portsOf(await getTable(store, snapshot.partsOf('ports')[0]))
-      : [];
+    const ports = await getPorts(store, manifest.tables.ports?.[0]);
     const cells = ports.map(latticeCellOf).map((id) => ({ id, ...latticeCentreOf(id) }));
     const sites = await findSites(snapshot, 'learning', cells);
     const namesakes = groupBy(ports, ({ name }) => name);

@@ -48,8 +48,9 @@ function measuredPorts(sites: readonly Site[], ports: readonly Port[]): Map<Exam
   const lattice = new PointIndex(sites);
   const measured = new Map<Example, number>();
   for (const { flowPerHour, ...port } of ports) {
+    if (flowPerHour === undefined) continue;
     const { index, metres } = lattice.nearest(port);
-    if (flowPerHour !== undefined && flowPerHour >= 0 && metres <= WINDOW_METRES / 2)
+    if (flowPerHour >= 0 && metres <= WINDOW_METRES / 2)
       measured.set(network.describe(sites[index]), flowPerHour);
   }
   return measured;

@@ -1,6 +1,15 @@
 import type * as arrow from 'apache-arrow';
 import type { LatLon } from '../map/box.js';
-import { columnOf, type Columns, dates, doubles, texts } from '../store/arrow.js';
+import {
+  columnOf,
+  type Columns,
+  dates,
+  doubles,
+  getTable,
+  type Part,
+  texts,
+} from '../store/arrow.js';
+import type { Store } from '../store/store.js';
 
 export interface Port extends LatLon {
   id: string;
@@ -40,6 +49,11 @@ export function portsOf(table: arrow.Table): Port[] {
     opened: opened[i] === null ? undefined : new Date(opened[i]).toISOString().slice(0, 10),
     flowPerHour: flow[i] ?? undefined,
   }));
+}
+
+/** None, where a region has no table of ports. */
+export async function getPorts(store: Store, part?: Part): Promise<Port[]> {
+  return part ? portsOf(await getTable(store, part)) : [];
 }
 
 /**

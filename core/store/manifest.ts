@@ -137,6 +137,11 @@ export async function currentManifest(store: Store, region: string): Promise<Man
   return manifest;
 }
 
+/** The current snapshot's or, while the region has none, its draft's. */
+export async function latestManifest(store: Store, region: string): Promise<Manifest | undefined> {
+  return (await currentManifest(store, region)) ?? readManifest(store, region, DRAFT);
+}
+
 /** One write, so a reader sees the old snapshot or the new one. */
 export function makeCurrent(store: Store, { region, id, createdAt }: Manifest): Promise<void> {
   return writeRecord(store, pointerKey(region), {

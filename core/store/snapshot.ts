@@ -4,8 +4,7 @@ import { getTables, type Part } from './arrow.js';
 import { Database, type Row } from './database.js';
 import {
   chooseRegion,
-  currentManifest,
-  DRAFT,
+  latestManifest,
   listRegions,
   type Manifest,
   readManifest,
@@ -32,7 +31,7 @@ export class Snapshot {
     const region = await chooseRegion(store, name);
     const manifest = snapshot
       ? await readManifest(store, region, snapshot)
-      : ((await currentManifest(store, region)) ?? (await readManifest(store, region, DRAFT)));
+      : await latestManifest(store, region);
     if (manifest) return new Snapshot(store, manifest);
 
     const regions = (await listRegions(store)).join(', ') || 'none';
