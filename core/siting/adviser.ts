@@ -50,7 +50,8 @@ export async function findSites(
   const found = new Map<string, Site>();
   for (const piece of withRole(pieces, role).filter(({ tile }) => wanted.has(tile))) {
     const ids = new Set(wanted.get(piece.tile)?.map(({ id }) => id));
-    for (const site of await sitesIn(store, piece)) if (ids.has(site.id)) found.set(site.id, site);
+    for (const site of await sitesIn(store, piece, ({ id }) => ids.has(id)))
+      found.set(site.id, site);
   }
   return found;
 }

@@ -22,9 +22,9 @@ export class Network {
     this.taken = new Set(this.cells);
   }
 
-  /** Whether the lattice cell has a port. */
-  holds({ id }: Site): boolean {
-    return this.taken.has(id);
+  /** Whether the lattice cell that the place lies in has a port. */
+  holds(place: LatLon): boolean {
+    return this.taken.has(latticeCellOf(place));
   }
 
   metresTo(place: LatLon): number {

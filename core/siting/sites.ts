@@ -1,7 +1,6 @@
 /** A site is a window with all that the site models know of it. */
 import { cellToLatLng, latLngToCell } from 'h3-js';
-import pMap from 'p-map';
-import { sum } from '../collections.js';
+import pMap, { pMapIterable } from 'p-map';
 import { type Box, holds, type LatLon } from '../map/box.js';
 import { LATTICE_RESOLUTION } from '../map/grids.js';
 import { hasLabel, LABELS } from '../map/labels.js';
@@ -36,7 +35,8 @@ export const SERVED_METRES = 1000;
 
 /** A window this near the extract's edge is partly empty for no reason on the ground. */
 const EDGE_DEGREES = 0.004;
-const MAX_UNSERVED = 20_000;
+/** Of the cells within the network's reach, and again of those beyond it. */
+const MAX_EXAMPLES = 20_000;
 
 export const latticeCellOf = ({ lat, lon }: LatLon): string =>
   latLngToCell(lat, lon, LATTICE_RESOLUTION);
@@ -62,7 +62,11 @@ function joined(first: Features, second: ArrayLike<number>): Features {
   return both;
 }
 
-export async function sitesIn(store: Store, piece: Piece): Promise<Site[]> {
+export async function sitesIn(
+  store: Store,
+  piece: Piece,
+  isWanted: (cell: RenderedCell) => boolean = () => true,
+): Promise<Site[]> {
   const parts = [
     piece.cells,
     piece.tallies,
@@ -76,36 +80,41 @@ export async function sitesIn(store: Store, piece: Piece): Promise<Site[]> {
   const [own, around] = [tallies, surroundings].map((table) => matrixOf(table, 'measures'));
   const nextDoor = matrixOf(surroundings, 'next_door');
   const counts = matrixOf<Int32Array>(tallies, 'counts');
-  return renderedCellsOf(cells).map((cell, row) => ({
+  const siteOf = (cell: RenderedCell, row: number): Site => ({
     ...cell,
     embedding: joined(rowOf(vectors, row), rowOf(contexts, row)),
     measures: joined(rowOf(own, row), rowOf(around, row)),
     contrast: rowOf(own, row).map((value, i) => value - nextDoor.values[row * own.width + i]),
     labels: new Float32Array(LABELS.map((label) => +hasLabel(label, rowOf(counts, row)))),
-  }));
+  });
+  return renderedCellsOf(cells).flatMap((cell, row) => (isWanted(cell) ? siteOf(cell, row) : []));
 }
 
-/** Every mapped lattice cell within the network's reach, and a capped sample of the rest. */
+/** The mapped lattice or, of a large region, a sample that spares the cells near the ports. */
 export async function loadExamples(
   store: Store,
   { pieces, reach, ports }: Territory,
 ): Promise<Site[]> {
   const learning = withRole(pieces, 'learning');
   const network = new PointIndex(ports);
-  const mapped = await pMap(
-    learning,
-    async (piece) =>
-      renderedCellsOf(await getTable(store, piece.cells)).filter(({ isBlank }) => !isBlank).length,
-    { concurrency: 8 },
-  );
-  const share = MAX_UNSERVED / sum(mapped);
-  const isWanted = (site: Site): boolean =>
-    !site.isBlank && (seeded(site.id)() < share || network.within(site, SERVED_METRES).length > 0);
-  const sites = await pMap(
-    learning,
-    async (piece) => (await sitesIn(store, piece)).filter(isWanted),
-    { concurrency: 4 },
-  );
+  const isServed = (cell: LatLon): boolean => network.within(cell, SERVED_METRES).length > 0;
+  const mappedIn = async (piece: Piece): Promise<RenderedCell[]> =>
+    renderedCellsOf(await getTable(store, piece.cells)).filter(({ isBlank }) => !isBlank);
+  let [mapped, served] = [0, 0];
+  for await (const cells of pMapIterable(learning, mappedIn, { concurrency: 8 })) {
+    mapped += cells.length;
+    served += cells.filter(isServed).length;
+  }
+  const isWanted = (cell: RenderedCell): boolean => {
+    const lot = seeded(cell.id)();
+    return (
+      !cell.isBlank &&
+      (lot < MAX_EXAMPLES / mapped || (lot < MAX_EXAMPLES / served && isServed(cell)))
+    );
+  };
+  const sites = await pMap(learning, (piece) => sitesIn(store, piece, isWanted), {
+    concurrency: 4,
+  });
 
   const { west, south, east, north } = reach;
   const interior = {

@@ -17,7 +17,7 @@ export const STEP_VERSIONS = {
   embed: 1,
   context: 1,
   labels: 1,
-  siting: 1,
+  siting: 2,
   trips: 1,
   overpass: 1,
   tiles: 1,

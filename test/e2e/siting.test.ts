@@ -140,6 +140,26 @@ describe("from an operator's files to a list of sites", () => {
     );
   });
 
+  it('offers none of your points that shares its cell with a port', async () => {
+    const [free] = await esle.query('FROM sites LIMIT 1', ...town);
+    const points = `id,lat,lon\ntaken,${ports[0].lat},${ports[0].lon}\nfree,${free.lat},${free.lon}`;
+    await esle.json(
+      ...[
+        'run',
+        '--name',
+        'points',
+        '--osm',
+        newFile('town.osm.pbf', map.toPbf()),
+        '--model',
+        'town',
+      ],
+      ...['--points', newFile('points.csv', points), '--ports', newFile('ports.json', feed(ports))],
+    );
+    assert.deepEqual(await esle.query('SELECT cell_id FROM sites', '--name', 'points'), [
+      { cell_id: 'free' },
+    ]);
+  });
+
   it('ranks a town with no ports by those of another', async () => {
     const osm = newFile('other.osm.pbf', makeTown(1, { withStations: false }).map.toPbf());
     await esle.fails(
