@@ -9,7 +9,7 @@ import { columnOf, getTable, putTable } from '../core/store/arrow.js';
 import { getJsonObject, getObject, type ObjectKey, putJsonObject } from '../core/store/objects.js';
 import { once } from '../core/store/steps.js';
 import { openStore } from '../core/store/store.js';
-import type { Placement } from './trainer.js';
+import type { Placement, TrainerContext } from './trainer.js';
 import type { Pieces } from './types.js';
 
 /** Gives each piece of a batch its vectors. `earlier` pieces must come from the same weights. */
@@ -23,6 +23,7 @@ export async function embed(
     /** Turns each window by a random number of right angles first. */
     isTurned?: boolean;
   },
+  { parts, report }: TrainerContext,
 ): Promise<Pieces> {
   const { recipe, isTurned } = input;
   const store = await openStore(input.store);
@@ -30,7 +31,9 @@ export async function embed(
   let earlier: Map<number, Piece[]> | undefined;
 
   const pieces: Piece[] = [];
-  for (const piece of await getJsonObject(store, input.batch)) {
+  const batch = await getJsonObject(store, input.batch);
+  for (const piece of batch) {
+    report({ done: pieces.length, total: batch.length, unit: 'pieces' });
     const part = await imagesOf(store, piece, recipe.profile);
     const inputs = [part, input.weights, ...(isTurned ? ['turned'] : [])];
     const vectors = await once(store, 'embed', inputs, async () => {
@@ -46,7 +49,11 @@ export async function embed(
       return putTable(
         store,
         'vectors',
-        vectorColumns(recipe, weights, images, { earlier: await Promise.all(before), isTurned }),
+        await vectorColumns(recipe, weights, images, {
+          earlier: await Promise.all(before),
+          isTurned,
+          parts,
+        }),
       );
     });
     pieces.push({ ...piece, vectors });

@@ -1,8 +1,9 @@
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import { loadCheckpoint, saveCheckpoint } from '../core/learn/checkpoints.js';
-import type { EncoderName, Model } from '../core/learn/model.js';
+import { describeDevice, type Device } from '../core/learn/device.js';
+import type { EncoderName, Model, Recipe } from '../core/learn/model.js';
 import { decodeWeights, encodeWeights } from '../core/learn/parameters.js';
-import { encoderOf } from '../core/learn/profiles.js';
+import { encoderOf, PROFILES } from '../core/learn/profiles.js';
 import { sampleWindows } from '../core/learn/sample.js';
 import { Training } from '../core/learn/train.js';
 import { withRole } from '../core/map/pieces.js';
@@ -33,9 +34,17 @@ const PAPER_WINDOWS_AT_ONCE: Partial<Record<EncoderName, number>> = {
   resnet152: 8,
 };
 
+function windowsAtOnce(recipe: Recipe, { kind }: Device): number {
+  const isTight = kind === 'cpu' && recipe.profile === 'paper';
+  return (
+    (isTight ? PAPER_WINDOWS_AT_ONCE[encoderOf(recipe)] : undefined) ??
+    PROFILES[recipe.profile].batch
+  );
+}
+
 export async function train(
   input: ModelOrder & Placement & { store: string; pieces: Pieces; pretrained?: ObjectKey },
-  { device, report }: TrainerContext,
+  { device, parts, report }: TrainerContext,
 ): Promise<Model> {
   const { recipe, generation, pretrained } = input;
   const store = await openStore(input.store);
@@ -55,24 +64,28 @@ export async function train(
   const model = await once(store, 'train', inputs, async (): Promise<Model> => {
     const reseeded = { ...recipe, seed: recipe.seed + generation * 2 ** 33 };
     const { examples, trainedBlocks } = await sampleWindows(store, pieces, reseeded);
-    const isTight = device === 'cpu' && recipe.profile === 'paper';
     using training = new Training(examples, reseeded, {
       checkpoint: await loadCheckpoint(store, checkpointKey),
       pretrained: pretrained ? decodeWeights(await getObject(store, pretrained)) : undefined,
-      windowsAtOnce: isTight ? PAPER_WINDOWS_AT_ONCE[encoderOf(recipe)] : undefined,
+      windowsAtOnce: Math.ceil(windowsAtOnce(recipe, device) / parts),
     });
 
     let due = Date.now() + CHECKPOINT_EVERY_MS;
     for (; training.step < training.steps; await yieldToEvents()) {
       report({ done: training.step, total: training.steps, unit: 'steps' });
-      training.advance();
+      await training.advance();
       const now = Date.now();
       if (now < due) continue;
-      await saveCheckpoint(store, checkpointKey, training.checkpoint());
+      await saveCheckpoint(store, checkpointKey, await training.checkpoint());
       due = now + Math.max(CHECKPOINT_EVERY_MS, (Date.now() - now) / CHECKPOINT_SHARE);
     }
 
-    const weights = await putObject(store, 'weights', 'arrow', encodeWeights(training.weights));
+    const weights = await putObject(
+      store,
+      'weights',
+      'arrow',
+      encodeWeights(await training.weights()),
+    );
     return {
       id: checksumOf(weights).slice(0, 16),
       weights,
@@ -81,8 +94,8 @@ export async function train(
       trainedBlocks: await putJsonObject(store, 'blocks', trainedBlocks),
       windows: examples.length,
       epochs: training.epochs,
-      losses: training.epochLosses,
-      device,
+      losses: await training.epochLosses(),
+      device: describeDevice(device),
       effort: training.effort,
     };
   });

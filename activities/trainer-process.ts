@@ -1,11 +1,12 @@
 /** The child process that holds TensorFlow. See trainer.ts. */
-import { SetupError } from '../core/errors.js';
-import { answer, type Call } from '../core/remote.js';
-import { useNativeBackend } from '../infra/tensorflow-backend.js';
+import { describeDevice, type Device, type DeviceChoice } from '../core/learn/device.js';
+import { answer, failure } from '../core/remote.js';
+import { useDevice } from '../infra/backend.js';
 import { embed } from './embed.js';
 import * as nextPoi from './next-poi/trainer-tasks.js';
 import { train } from './train.js';
-import { deviceFor, type TrainerContext, type TrainerMessage } from './trainer.js';
+import type { TrainerCall, TrainerContext, TrainerMessage } from './trainer.js';
+import type { Report } from './types.js';
 
 const send = (message: TrainerMessage): void => void process.send?.(message);
 
@@ -13,29 +14,28 @@ const send = (message: TrainerMessage): void => void process.send?.(message);
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);
 process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
 
-const context = useNativeBackend().then((device): TrainerContext => ({
-  device,
-  report: (advance) => {
-    send({ advance });
-  },
-}));
 const tasks = {
   train,
   embed,
   ...nextPoi,
-  device: (_: null, { device }: TrainerContext): string => device,
+  device: (_: null, { device }: TrainerContext): Device => device,
 };
 export type TrainerTasks = typeof tasks;
 
-function lackCuda(): never {
-  throw new SetupError(
-    '--device cuda: TensorFlow finds no GPU here. Check the driver, and choose a CUDA build with ESLE_TENSORFLOW.',
-  );
+let loading: Promise<Device> | undefined;
+
+async function load(): Promise<Device> {
+  const device = await useDevice(process.argv[2] as DeviceChoice);
+  send({ device });
+  return device;
 }
 
-process.on('message', (call: Call) => {
-  void context.then(async (context) => {
-    const isMisplaced = deviceFor(call) === 'cuda' && context.device !== 'cuda';
-    send(await answer(isMisplaced ? { [call.name]: lackCuda } : tasks, call, context));
-  });
+process.on('message', ({ parts, ...call }: TrainerCall) => {
+  void (loading ??= load())
+    .then((device) => {
+      const report: Report = (advance) =>
+        send({ advance: { ...advance, device: describeDevice(device) } });
+      return answer(tasks, call, { device, parts, report } satisfies TrainerContext);
+    }, failure)
+    .then(send);
 });

@@ -1,43 +1,85 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import pLimit from 'p-limit';
+import { SetupError } from '../core/errors.js';
+import {
+  describeDevice,
+  type Device,
+  type DeviceChoice,
+  DeviceMemoryError,
+} from '../core/learn/device.js';
 import { type Call, type Outcome, remote, type Remote } from '../core/remote.js';
 import type { Settings } from '../core/settings.js';
+import { environmentFor } from '../infra/devices.js';
+import { log } from '../infra/log.js';
 import { built } from '../infra/paths.js';
-import { installTensorFlow, tensorFlowEnvironment } from '../infra/tensorflow.js';
 import type { TrainerTasks } from './trainer-process.js';
 import type { Advance, Report } from './types.js';
 
 export interface TrainerContext {
-  device: string;
+  device: Device;
+  /** Into how many parts to cut each batch, because a whole one did not fit the device. */
+  parts: number;
   report: Report;
 }
 
-/** Any task's input may ask for a device. */
+/** Any task's input may ask for a device, in place of the worker's. */
 export type Placement = Pick<Settings, 'device'>;
 
-export const deviceFor = ({ input }: Call): Placement['device'] =>
-  (input as Placement | null)?.device;
+export type TrainerCall = Call & Pick<TrainerContext, 'parts'>;
+export type TrainerMessage = Outcome | { advance: Advance } | { device: Device };
 
-export type TrainerMessage = Outcome | { advance: Advance };
+/** The largest batch has this many windows. */
+const MOST_PARTS = 64;
 
 /**
  * Runs TensorFlow in a child process, one job at a time. A crash there costs one attempt and not
  * the worker, and a cancelled job is stopped by killing it.
  */
 export class Trainer implements Disposable {
-  private child?: ChildProcess;
-  private hidesGpus = false;
+  private running?: { child: ChildProcess; choice: DeviceChoice };
   private errorOutput = '';
+  private readonly environments = new Map<DeviceChoice, NodeJS.ProcessEnv>();
   private readonly turn = pLimit(1);
 
+  constructor(private readonly choice: DeviceChoice = 'auto') {}
+
   tasks(signal?: AbortSignal, report?: Report): Remote<TrainerTasks> {
-    return remote((call) => this.turn(() => this.send(call, signal, report)));
+    return remote((call) => this.turn(() => this.fit(call, signal, report)));
   }
 
-  private async send(call: Call, signal?: AbortSignal, report?: Report): Promise<Outcome> {
-    await installTensorFlow();
-    signal?.throwIfAborted();
-    const child = this.childFor(deviceFor(call) === 'cpu');
+  /** Installs what the device needs. Tasks do so too, if it was not done before. */
+  async prepare(asked?: DeviceChoice): Promise<DeviceChoice> {
+    const choice = asked && asked !== 'auto' ? asked : this.choice;
+    if (!this.environments.has(choice)) this.environments.set(choice, await environmentFor(choice));
+    return choice;
+  }
+
+  /** Halves the batches until they fit the device. Training goes on from its last checkpoint. */
+  private async fit(call: Call, signal?: AbortSignal, report?: Report): Promise<Outcome> {
+    const choice = await this.prepare((call.input as Placement | null)?.device);
+    for (let parts = 1; ; parts *= 2) {
+      signal?.throwIfAborted();
+      const outcome = await this.send(this.childFor(choice), { ...call, parts }, signal, report);
+      if ('value' in outcome) return outcome;
+      // After a fault of the device, only a new process is sure to start clean.
+      this[Symbol.dispose]();
+      const { name, message } = outcome.error;
+      if (name !== DeviceMemoryError.name) return outcome;
+      if (parts === MOST_PARTS) {
+        throw new SetupError(
+          `The device has too little memory for one window at a time. Free it, or choose a smaller --encoder. ${message}`,
+        );
+      }
+      log.warn(`Out of device memory, so each batch is now taken in ${2 * parts} parts`);
+    }
+  }
+
+  private async send(
+    child: ChildProcess,
+    call: TrainerCall,
+    signal?: AbortSignal,
+    report?: Report,
+  ): Promise<Outcome> {
     const kill = (): void => void child.kill('SIGKILL');
     let onMessage: (message: TrainerMessage) => void = kill;
     let onClose: (code: number | null, signal: string | null) => void = kill;
@@ -45,6 +87,8 @@ export class Trainer implements Disposable {
       return await new Promise<Outcome>((resolve, reject) => {
         onMessage = (message): void => {
           if ('advance' in message) report?.(message.advance);
+          else if ('device' in message)
+            log.info(message, `Device: ${describeDevice(message.device)}`);
           else resolve(message);
         };
         onClose = (code, killedBy): void => {
@@ -65,16 +109,11 @@ export class Trainer implements Disposable {
   }
 
   /** TensorFlow chooses its device as it loads, so another device takes another process. */
-  private childFor(hidesGpus: boolean): ChildProcess {
-    if (this.child && hidesGpus === this.hidesGpus) return this.child;
-    this.child?.removeAllListeners('close').kill('SIGKILL');
-    this.hidesGpus = hidesGpus;
-    return (this.child = this.start());
-  }
-
-  private start(): ChildProcess {
-    const child = fork(built('activities/trainer-process.js'), {
-      env: { ...tensorFlowEnvironment(), ...(this.hidesGpus && { CUDA_VISIBLE_DEVICES: '-1' }) },
+  private childFor(choice: DeviceChoice): ChildProcess {
+    if (this.running?.choice === choice) return this.running.child;
+    this[Symbol.dispose]();
+    const child = fork(built('activities/trainer-process.js'), [choice], {
+      env: this.environments.get(choice),
       execArgv: [],
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
@@ -83,10 +122,14 @@ export class Trainer implements Disposable {
       'data',
       (text) => (this.errorOutput = (this.errorOutput + String(text)).slice(-2000)),
     );
-    return child.on('close', () => (this.child = undefined));
+    this.running = { child, choice };
+    return child.on('close', () => {
+      if (this.running?.child === child) this.running = undefined;
+    });
   }
 
   [Symbol.dispose](): void {
-    this.child?.kill('SIGKILL');
+    this.running?.child.kill('SIGKILL');
+    this.running = undefined;
   }
 }

@@ -62,6 +62,8 @@ export interface Advance {
   done: number;
   total: number;
   unit: string;
+  /** What the trainer runs on. */
+  device?: string;
 }
 
 export type Report = (advance: Advance) => void;

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Trainer } from '../activities/trainer.js';
 import { messageOf, SetupError } from '../core/errors.js';
+import { describeDevice, type DeviceChoice } from '../core/learn/device.js';
 import { listRegions } from '../core/store/manifest.js';
 import { openStore } from '../core/store/store.js';
 import { cachePath } from '../infra/cache.js';
@@ -13,17 +14,24 @@ import {
   prefixOf,
   runTool,
 } from '../infra/conda.js';
-import { bindingPath, COMPILER, INSTALL_COMPILER, installTensorFlow } from '../infra/tensorflow.js';
+import { buildsFor, environmentFor } from '../infra/devices.js';
+import { bindingOf, COMPILER, INSTALL_COMPILER } from '../infra/tensorflow.js';
 import { connectToCluster, usesOwnCluster } from '../worker/cluster.js';
 import { addressFrom, type CommonFlags } from './config.js';
 import { printRows } from './output.js';
 
 const NOT_YET = 'not installed yet; the first run, or `esle doctor --install`, does it';
 
-async function describeTensorFlow(): Promise<string> {
-  if (!existsSync(bindingPath())) return NOT_YET;
-  using trainer = new Trainer();
-  return `${PACKAGES.tensorflow} loads, and runs on ${await trainer.tasks().device(null)}`;
+/** WebGPU needs no build of TensorFlow. */
+async function isDeviceSetUp(choice: DeviceChoice): Promise<boolean> {
+  const builds = await buildsFor(choice);
+  return builds.length === 0 || builds.some((build) => existsSync(bindingOf(build)));
+}
+
+async function describeTrainer(choice: DeviceChoice): Promise<string> {
+  if (!(await isDeviceSetUp(choice))) return NOT_YET;
+  using trainer = new Trainer(choice);
+  return `loads, and runs on ${describeDevice(await trainer.tasks().device(null))}`;
 }
 
 async function describeTemporal(store: string): Promise<string> {
@@ -39,14 +47,18 @@ async function describeTemporal(store: string): Promise<string> {
   );
 }
 
-export async function doctor(flags: CommonFlags & { install?: boolean }): Promise<void> {
+export async function doctor(
+  flags: CommonFlags & { install?: boolean; device: DeviceChoice },
+): Promise<void> {
   const { store } = addressFrom(flags);
   if (flags.install) {
     await install(PACKAGES.temporal);
-    await installTensorFlow();
+    await environmentFor(flags.device);
   }
   // The two tools matter only until they have done their work.
-  const isSetUp = existsSync(bindingPath()) && (usesOwnCluster() || isInstalled(PACKAGES.temporal));
+  const isSetUp =
+    (await isDeviceSetUp(flags.device).catch(() => false)) &&
+    (usesOwnCluster() || isInstalled(PACKAGES.temporal));
   const version = (tool: string, remedy: string) => async (): Promise<string> => {
     const printed = runTool(tool, ['--version'], remedy);
     return (
@@ -59,7 +71,7 @@ export async function doctor(flags: CommonFlags & { install?: boolean }): Promis
     micromamba: version(MICROMAMBA, INSTALL_MICROMAMBA),
     compiler: version(COMPILER, INSTALL_COMPILER),
     temporal: () => describeTemporal(store),
-    tensorflow: describeTensorFlow,
+    tensorflow: () => describeTrainer(flags.device),
     store: async () =>
       `${store}, regions: ${(await listRegions(await openStore(store))).join(', ') || 'none'}`,
   };

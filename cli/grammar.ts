@@ -1,6 +1,7 @@
 /** What all commands have in common. */
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ZodType } from 'zod';
+import { DEVICE_CHOICES } from '../core/learn/device.js';
 import { DEFAULT_STORE, flagOf, settingsSchema } from '../core/settings.js';
 import type { SettingMeta } from '../core/settings/fields.js';
 
@@ -31,6 +32,9 @@ export function command(
 
 export const reader = (...args: Parameters<typeof command>): Command =>
   command(...args).option('--snapshot <ID>', 'the snapshot (default: the current one)');
+
+export const deviceOption = (description: string): Option =>
+  new Option('--device <NAME>', description).choices(DEVICE_CHOICES).default('auto');
 
 /** A flag for each field that describes itself. */
 export function withFlags(target: Command, { shape }: { shape: Record<string, ZodType> }): Command {

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
-import { command, lazily, reader, withSettings } from './grammar.js';
+import { command, deviceOption, lazily, reader, withSettings } from './grammar.js';
 import { addCrawlingCommands } from './crawling/commands.js';
 import { addNextPoiCommands } from './next-poi/commands.js';
 import { addOperationsCommands } from './operations/commands.js';
@@ -63,5 +63,6 @@ addNextPoiCommands(program);
 addOperationsCommands(program);
 
 command(program, 'doctor', 'report what esle finds on this machine')
+  .addOption(deviceOption('the device to check'))
   .option('--install', 'first install Temporal and TensorFlow, if they are missing')
   .action(lazily(() => import('./doctor.js'), 'doctor'));

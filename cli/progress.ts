@@ -34,6 +34,7 @@ export function describeProgress(status: RunStatus, { rate, secondsLeft }: Pace)
     failedBlocks.length > 0 && `${failedBlocks.length} failed`,
     rate && `${+rate.toPrecision(2)} ${unit}/s`,
     secondsLeft && `${formatDuration(secondsLeft)} left`,
+    status.device && `on ${status.device}`,
     retries > 0 &&
       `retried ${retries}× (${failures.join('; ').replace(/\s+/g, ' ').slice(0, 200)})`,
   ]

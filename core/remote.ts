@@ -16,6 +16,11 @@ export interface Call {
 export type Outcome =
   { value: unknown } | { error: { name: string; message: string; stack?: string } };
 
+export function failure(error: unknown): Outcome {
+  const { name, stack } = error as Error;
+  return { error: { name, message: messageOf(error), stack } };
+}
+
 export async function answer(
   tasks: object,
   { name, input }: Call,
@@ -25,8 +30,7 @@ export async function answer(
     const task = (tasks as Record<string, (input: unknown, context: unknown) => unknown>)[name];
     return { value: await task(input, context) };
   } catch (error) {
-    const { name, stack } = error as Error;
-    return { error: { name, message: messageOf(error), stack } };
+    return failure(error);
   }
 }
 

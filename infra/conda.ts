@@ -11,7 +11,8 @@ import { log } from './log.js';
 
 export const PACKAGES = {
   temporal: 'temporalio-cli=1.7.0',
-  tensorflow: process.env.ESLE_TENSORFLOW ?? 'libtensorflow=2.19.1=cpu*',
+  tensorflow: 'libtensorflow=2.19.1=cpu*',
+  tensorflowCuda: 'libtensorflow=2.19.1=cuda12*',
   seaweedfs: 'seaweedfs=4.18',
 };
 
@@ -40,8 +41,8 @@ const markerOf = (spec: string): string => path.join(prefixOf(spec), '.installed
 
 export const isInstalled = (spec: string): boolean => existsSync(markerOf(spec));
 
-/** Returns the directory that the package is installed in. */
-export async function install(spec: string): Promise<string> {
+/** Returns the directory that the package, and any companions, are installed in. */
+export async function install(spec: string, ...companions: string[]): Promise<string> {
   const prefix = prefixOf(spec);
   if (isInstalled(spec)) return prefix;
   if (process.platform !== 'linux') throw new SetupError('esle runs its workflows on Linux only.');
@@ -61,7 +62,7 @@ export async function install(spec: string): Promise<string> {
   ];
   await runTool(
     MICROMAMBA,
-    ['create', ...options, spec],
+    ['create', ...options, spec, ...companions],
     `esle needs it to install ${spec}. ${INSTALL_MICROMAMBA}`,
   );
   await writeFile(markerOf(spec), '');

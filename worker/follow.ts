@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { WorkflowHandle } from '@temporalio/client';
-import { installTensorFlow } from '../infra/tensorflow.js';
+import { type Placement, Trainer } from '../activities/trainer.js';
 import { connectToCluster } from './cluster.js';
 import { queuesToServe } from './fleet.js';
 import { type Job, linkTo, outcomeOf, type ResultOf, submit, type WorkflowName } from './jobs.js';
@@ -36,12 +36,16 @@ export async function runToEnd<Name extends WorkflowName>(
   const loading = import('./workers.js');
   await using cluster = await connectToCluster(job.settings.store);
   const queues = await queuesToServe(cluster);
-  if (job.needsTensorFlow && queues.includes('gpu')) await installTensorFlow();
+  using trainer = new Trainer();
+  if (job.needsTensorFlow && queues.includes('gpu'))
+    await trainer.prepare((job.settings as Placement).device);
   const { handle, isAttached } = await submit(cluster, job);
   watcher.onStart?.({ link: linkTo(cluster, handle), workflowId: handle.workflowId, isAttached });
 
   await using workers =
-    queues.length > 0 ? await (await loading).startWorkers(cluster, { queues }) : undefined;
+    queues.length > 0
+      ? await (await loading).startWorkers(cluster, { queues, trainer })
+      : undefined;
   const ended = new AbortController();
   const signal = AbortSignal.any([ended.signal, watcher.signal ?? ended.signal]);
   // The SDK leaves a listener behind for each long poll, one every 20 seconds.

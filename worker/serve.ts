@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import type { Queue } from '../activities/index.js';
+import { Trainer } from '../activities/trainer.js';
+import { describeDevice, type DeviceChoice } from '../core/learn/device.js';
 import { log } from '../infra/log.js';
 import { freePorts, LOOPBACK } from '../infra/processes.js';
-import { installTensorFlow } from '../infra/tensorflow.js';
 import { connectToCluster } from './cluster.js';
 import { fleetIdentity } from './fleet.js';
 import { type Listen, startMonitor } from './monitor.js';
@@ -11,11 +12,12 @@ import { startWorkers } from './workers.js';
 export interface Service {
   store: string;
   queues: readonly Queue[];
+  device: DeviceChoice;
   listen?: Listen;
   graceSeconds: number;
   /** Starts the drain. */
   signal: AbortSignal;
-  onReady(addresses: { temporal?: string; ui?: string; monitor: string }): void;
+  onReady(facts: { temporal?: string; ui?: string; monitor: string; device?: string }): void;
 }
 
 const READY_TIMEOUT_MS = 3000;
@@ -24,7 +26,11 @@ const READY_TIMEOUT_MS = 3000;
 export async function serve(service: Service): Promise<void> {
   const { store, queues, graceSeconds, signal } = service;
   const stopping = once(signal, 'abort');
-  if (queues.includes('gpu')) await installTensorFlow();
+  using trainer = new Trainer(service.device);
+  // A worker that lacks its device must fail now, before it takes work that others could do.
+  const device = queues.includes('gpu')
+    ? describeDevice(await trainer.tasks().device(null))
+    : undefined;
   await using cluster = await connectToCluster(store);
   const { client } = cluster;
 
@@ -39,6 +45,7 @@ export async function serve(service: Service): Promise<void> {
   using monitor = await startMonitor({ store, sdkAddress, checkReady }, service.listen);
   await using workers = await startWorkers(cluster, {
     queues,
+    trainer,
     graceSeconds,
     identity: fleetIdentity(),
     metricsAddress: sdkAddress,
@@ -49,6 +56,7 @@ export async function serve(service: Service): Promise<void> {
     temporal: cluster.config.connectionOptions.address,
     ui: cluster.ui,
     monitor: monitor.url,
+    device,
   });
   await Promise.race([
     stopping,

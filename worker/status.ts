@@ -75,9 +75,10 @@ export async function statusOf(handle: WorkflowHandle): Promise<RunStatus> {
   const heartbeat = pending
     .flatMap(({ heartbeatDetails }) => heartbeatDetails?.payloads ?? [])
     .at(0);
-  const advance = stage?.total
-    ? { done: stage.done, total: stage.total, unit: 'shards' }
-    : heartbeat && defaultPayloadConverter.fromPayload<Advance | undefined>(heartbeat);
+  const advance = {
+    ...(heartbeat && defaultPayloadConverter.fromPayload<Advance | undefined>(heartbeat)),
+    ...(stage?.total && { done: stage.done, total: stage.total, unit: 'shards' }),
+  };
   const queuesOf = (activities: typeof pending): Queue[] =>
     activities.flatMap(({ activityOptions }) => (activityOptions?.taskQueue?.name ?? []) as Queue);
   // A worker whose slots are all taken stops polling, and is not missing for that.

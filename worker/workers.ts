@@ -2,7 +2,7 @@ import { NativeConnection, Worker } from '@temporalio/worker';
 import { createActivities, type Queue } from '../activities/index.js';
 import { Runners } from '../activities/runners.js';
 import { Threads } from '../activities/threads.js';
-import { Trainer } from '../activities/trainer.js';
+import type { Trainer } from '../activities/trainer.js';
 import { sweepScratch } from '../infra/cache.js';
 import { built } from '../infra/paths.js';
 import type { Cluster } from './cluster.js';
@@ -16,6 +16,8 @@ export interface Workers extends AsyncDisposable {
 
 export interface WorkerOptions {
   queues: readonly Queue[];
+  /** Its owner disposes of it, after the workers. */
+  trainer: Trainer;
   identity?: string;
   /** How long disposal lets activities finish, before it hands them back to Temporal. */
   graceSeconds?: number;
@@ -26,11 +28,10 @@ export interface WorkerOptions {
 /** Polls the queues from this process until disposed of. */
 export async function startWorkers(
   cluster: Cluster,
-  { queues, identity, graceSeconds = 0, metricsAddress }: WorkerOptions,
+  { queues, trainer, identity, graceSeconds = 0, metricsAddress }: WorkerOptions,
 ): Promise<Workers> {
   installRuntime(metricsAddress);
   const threads = new Threads();
-  const trainer = new Trainer();
   const activities = createActivities(new Runners(threads, trainer));
   // One more than the threads, so that none waits for Temporal between two batches.
   const slots: Record<Queue, number> = { crawl: 16, cpu: threads.size + 1, gpu: 1 };
@@ -62,7 +63,6 @@ export async function startWorkers(
     async [Symbol.asyncDispose](): Promise<void> {
       for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
       await running.catch(() => undefined);
-      trainer[Symbol.dispose]();
       await Promise.all([threads[Symbol.asyncDispose](), connection.close()]);
     },
   };

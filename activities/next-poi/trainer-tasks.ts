@@ -34,15 +34,17 @@ export async function fitRanker(
     const sources = await loadSources(store, checkins, { embeddings });
     const course: Course = { ...order, checkins, lesson, sources };
 
-    const fitting = fitNetwork([...trainingLists(course)], seeded('network', seed));
-    let step = fitting.next();
-    for (; !step.done; step = fitting.next()) {
-      report({ ...step.value, unit: 'steps' });
-      await yieldToEvents();
-    }
+    const network = await fitNetwork(
+      [...trainingLists(course)],
+      seeded('network', seed),
+      (done, total) => {
+        report({ done, total, unit: 'steps' });
+        return yieldToEvents();
+      },
+    );
 
     const ranker: StoredRanker = {
-      network: await putJsonObject(store, 'network', step.value),
+      network: await putJsonObject(store, 'network', network),
       embeddings,
     };
     if (usesLbpr) {

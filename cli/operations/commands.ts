@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Listen } from '../../worker/monitor.js';
-import { command, lazily, positive, reader, withSettings } from '../grammar.js';
+import { command, deviceOption, lazily, positive, reader, withSettings } from '../grammar.js';
 
 const schedule = (): Promise<typeof import('./schedule.js')> => import('./schedule.js');
 const history = (): Promise<typeof import('./snapshots.js')> => import('./snapshots.js');
@@ -119,6 +119,7 @@ function addSnapshotCommands(program: Command): void {
 
 const withServing = (target: Command): Command =>
   target
+    .addOption(deviceOption('where to train and embed; only auto falls back to the CPU'))
     .option(
       '--listen <[HOST:]PORT>',
       'serve /metrics, /healthz and /readyz here (default: 127.0.0.1:9464)',
@@ -146,7 +147,7 @@ export function addOperationsCommands(program: Command): void {
       program,
       'worker',
       'work for the cluster that TEMPORAL_ADDRESS names',
-      'worker --queues gpu --listen 0.0.0.0:9464',
+      'worker --queues gpu --device cuda --listen 0.0.0.0:9464',
     ),
   )
     .option('--queues <LIST>', 'some of crawl,cpu,gpu (default: all)')

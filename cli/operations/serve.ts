@@ -1,5 +1,6 @@
 import type { Queue } from '../../activities/index.js';
 import { InputError } from '../../core/errors.js';
+import type { DeviceChoice } from '../../core/learn/device.js';
 import { usesOwnCluster } from '../../worker/cluster.js';
 import { QUEUES } from '../../worker/fleet.js';
 import type { Listen } from '../../worker/monitor.js';
@@ -9,6 +10,7 @@ import { print } from '../output.js';
 
 interface Flags extends CommonFlags {
   queues?: string;
+  device: DeviceChoice;
   listen?: Listen;
   grace: number;
 }
@@ -33,15 +35,17 @@ export function worker(flags: Flags): Promise<void> {
   return serve({
     store,
     queues,
+    device: flags.device,
     listen: flags.listen,
     graceSeconds: flags.grace,
     signal: drain.signal,
-    onReady: ({ temporal, ui, monitor }) =>
-      print(flags.json, { store, queues, temporal, ui, monitor }, () =>
+    onReady: ({ temporal, ui, monitor, device }) =>
+      print(flags.json, { store, queues, temporal, ui, monitor, device }, () =>
         [
           `Working on ${queues.join(', ')} until Ctrl-C.`,
           `  store     ${store}`,
           `  Temporal  ${temporal}${ui ? `, with its UI at ${ui}` : ''}`,
+          ...(device ? [`  device    ${device}`] : []),
           `  metrics   ${monitor}/metrics`,
         ].join('\n'),
       ),

@@ -30,35 +30,42 @@ function* rowsOf(table: arrow.Table): Iterable<[string, Embedded]> {
   }
 }
 
-export function embedImages(
+interface Showing {
+  orientations?: readonly number[];
+  /** Cuts each batch into this many, to spare the device's memory. */
+  parts?: number;
+}
+
+export async function embedImages(
   recipe: Recipe,
   { layout, values }: Weights,
   images: readonly Image[],
-  orientations: readonly number[] = [],
-): Embedded[] {
+  { orientations = [], parts = 1 }: Showing = {},
+): Promise<Embedded[]> {
+  if (images.length === 0) return [];
   const knowsLabels = layout.some(({ name }) => name === 'labels.weight');
-  const size = BATCH[recipe.profile];
-  const embedded: Embedded[] = [];
-  tf.tidy(() => {
+  const size = Math.ceil(BATCH[recipe.profile] / parts);
+  const outputs = tf.tidy(() => {
     const network = networkOf(layout, tf.tensor1d(values));
-    for (const batch of chunked(images, size)) {
-      tf.tidy(() => {
-        const turns = orientations.slice(embedded.length, embedded.length + size);
-        const encoded = encode(recipe, network, toInput(recipe.profile, batch, turns));
-        const chances = knowsLabels
-          ? tf.sigmoid(labelLogits(network, encoded))
-          : tf.fill<tf.Rank.R2>([batch.length, LABELS.length], NaN);
-        const [vectors, labels] = [encoded, chances].map((tensor) => ({
-          values: tensor.dataSync<'float32'>(),
-          width: tensor.shape[1],
-        }));
-        embedded.push(
-          ...batch.map((_, i) => ({ vector: rowOf(vectors, i), labels: rowOf(labels, i) })),
-        );
-      });
-    }
+    const batches = chunked(images, size).map((batch, i) =>
+      tf.tidy(() =>
+        encode(recipe, network, toInput(recipe.profile, batch, orientations.slice(i * size))),
+      ),
+    );
+    const vectors = tf.concat(batches);
+    const chances = knowsLabels
+      ? tf.sigmoid(labelLogits(network, vectors))
+      : tf.fill<tf.Rank.R2>([images.length, LABELS.length], NaN);
+    return [vectors, chances];
   });
-  return embedded;
+  const [vectors, labels] = await Promise.all(
+    outputs.map(async (tensor) => ({
+      values: await tensor.data<'float32'>(),
+      width: tensor.shape[1],
+    })),
+  );
+  tf.dispose(outputs);
+  return images.map((_, i) => ({ vector: rowOf(vectors, i), labels: rowOf(labels, i) }));
 }
 
 /**
@@ -67,20 +74,27 @@ export function embedImages(
  * Results vary in the last bits with the batch and the device. An image found in an `earlier` table
  * of the same model is therefore copied, not computed: an unchanged window keeps exactly its vector.
  */
-export function vectorColumns(
+export async function vectorColumns(
   recipe: Recipe,
   weights: Weights,
   images: readonly Image[],
-  { earlier = [], isTurned }: { earlier?: readonly arrow.Table[]; isTurned?: boolean } = {},
-): Columns {
+  {
+    earlier = [],
+    isTurned,
+    parts,
+  }: { earlier?: readonly arrow.Table[]; isTurned?: boolean; parts?: number } = {},
+): Promise<Columns> {
   const known = new Map(earlier.flatMap((table) => [...rowsOf(table)]));
   const digests = images.map(digestOf);
   const unknown = new Map(
     digests.flatMap((digest, i) => (known.has(digest) ? [] : [[digest, images[i]]])),
   );
   const turnOf = (digest: string): number => TURNS[Math.floor(TURNS.length * seeded(digest)())];
-  const turns = isTurned ? [...unknown.keys()].map(turnOf) : [];
-  const computed = embedImages(recipe, weights, [...unknown.values()], turns);
+  const orientations = isTurned ? [...unknown.keys()].map(turnOf) : [];
+  const computed = await embedImages(recipe, weights, [...unknown.values()], {
+    orientations,
+    parts,
+  });
   [...unknown.keys()].forEach((digest, i) => known.set(digest, computed[i]));
 
   const rows = digests.flatMap((digest) => known.get(digest) ?? []);

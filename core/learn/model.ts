@@ -42,6 +42,7 @@ export interface Model {
   epochs: number;
   /** The mean training loss of each epoch. */
   losses: number[];
+  /** Where training ended. */
   device: string;
   effort: Effort;
 }

@@ -1,13 +1,15 @@
 /** The layers that encoders and objectives are made of. Each asks for its parameters by name. */
 import * as tf from '@tensorflow/tfjs';
 import type { Input } from './images.js';
-import { batchNorm, biasRelu, fixedNorm, type NormParameters } from './kernels.js';
+import { kernels } from './kernels/index.js';
 import { isStatistic, type Layout, type Parameter } from './parameters.js';
 
 /** Images in, one vector of that many dimensions for each out. */
 export type Encoder = (network: Network, input: Input, dimensions: number) => tf.Tensor2D;
 
 type Activation = 'relu' | 'selu';
+
+type Observer = (name: string, statistic: tf.Tensor) => void;
 
 interface Convolution {
   size: number;
@@ -17,12 +19,10 @@ interface Convolution {
 }
 
 export class Network {
-  /** While training: what the running statistics were in this batch, by their names. */
-  readonly observed = new Map<string, Float32Array>();
-
   constructor(
     private readonly fetch: (parameter: Parameter) => tf.Tensor,
-    private readonly isTraining = false,
+    /** While training: is told what each running statistic was in this batch. */
+    private readonly observe?: Observer,
   ) {}
 
   dense(name: string, x: tf.Tensor2D, width: number, activation?: Activation): tf.Tensor2D {
@@ -35,6 +35,12 @@ export class Network {
     return this.activate(name, this.filter(name, x, shape, activation), activation);
   }
 
+  /** A convolution of the images' 2 × 2 patches, its bias and a ReLU. */
+  patches(name: string, input: Input, channels: number): tf.Tensor4D {
+    const weight = this.weight(name, [2, 2, input.channels, channels]) as tf.Tensor4D;
+    return this.activate(name, kernels().filterPatches(input, weight), 'relu');
+  }
+
   /** A convolution alone. */
   filter(name: string, x: tf.Tensor4D, shape: Convolution, next?: Activation): tf.Tensor4D {
     const { size, channels, stride = 1, padding = 'same' } = shape;
@@ -44,14 +50,20 @@ export class Network {
 
   /** Batch normalisation. `gain` is the scale that it starts with. */
   norm(name: string, x: tf.Tensor4D, gain = 1): tf.Tensor4D {
-    const starts = { weight: gain, bias: 0, running_mean: 0, running_var: 1 };
-    const parameters = Object.entries(starts).map(([part, start]) =>
-      this.fetch({ name: `${name}.${part}`, shape: [x.shape[3]], start }),
-    ) as NormParameters;
-    if (!this.isTraining) return fixedNorm(x, parameters);
-    return batchNorm(x, parameters, ([mean, variance]) =>
-      this.observed.set(`${name}.running_mean`, mean).set(`${name}.running_var`, variance),
-    );
+    const part = (part: string, start: number): tf.Tensor =>
+      this.fetch({ name: `${name}.${part}`, shape: [x.shape[3]], start });
+    const parameters = {
+      scale: part('weight', gain),
+      shift: part('bias', 0),
+      mean: part('running_mean', 0),
+      variance: part('running_var', 1),
+    };
+    const { observe } = this;
+    if (!observe) return kernels().fixedNorm(x, parameters);
+    return kernels().batchNorm(x, parameters, (mean, variance) => {
+      observe(`${name}.running_mean`, mean);
+      observe(`${name}.running_var`, variance);
+    });
   }
 
   /** He's initialisation, or LeCun's before a SELU. */
@@ -63,7 +75,7 @@ export class Network {
 
   private activate<T extends tf.Tensor>(name: string, x: T, activation?: Activation): T {
     const bias = this.fetch({ name: `${name}.bias`, shape: x.shape.slice(-1) });
-    if (activation === 'relu') return biasRelu(x, bias);
+    if (activation === 'relu') return kernels().relu(x, bias);
     return activation === 'selu' ? tf.selu(tf.add<T>(x, bias)) : tf.add<T>(x, bias);
   }
 }
@@ -83,13 +95,16 @@ export function traceLayout(run: (network: Network) => unknown): Layout {
 }
 
 /** The network whose parameters lie in one flat tensor. */
-export function networkOf(layout: Layout, flat: tf.Tensor, isTraining = false): Network {
+export function networkOf(layout: Layout, flat: tf.Tensor, observe?: Observer): Network {
   const pieces = tf.split(
     flat,
     layout.map(({ shape }) => tf.util.sizeFromShape(shape)),
   );
   const tensors = Object.fromEntries(
-    layout.map(({ name, shape }, i) => [name, tf.reshape(pieces[i], shape)]),
+    layout.map(({ name, shape }, i) => [
+      name,
+      shape.length > 1 ? tf.reshape(pieces[i], shape) : pieces[i],
+    ]),
   );
-  return new Network(({ name }) => tensors[name], isTraining);
+  return new Network(({ name }) => tensors[name], observe);
 }

@@ -15,6 +15,9 @@ import type { Example } from './sample.js';
 
 const STATISTICS_DECAY = 0.9;
 
+/** Reading makes the host wait for the device. Until then, it prepares batches while a GPU works. */
+const STEPS_PER_READ = 16;
+
 /** All that is needed to carry on: the order of batches follows from the seed and the step. */
 export interface Checkpoint extends AdamState<Float32Array> {
   step: number;
@@ -28,6 +31,9 @@ export interface Outset {
   /** A larger batch is taken in parts, whose gradients add up. That bounds the memory. */
   windowsAtOnce?: number;
 }
+
+/** What a batch teaches. Each is a sum over the batch's parts. */
+type Findings = { loss: tf.Tensor; gradient: tf.Tensor; statistics?: tf.Tensor };
 
 function effortSoFar(): Effort {
   const { user, system } = process.cpuUsage();
@@ -45,6 +51,7 @@ export class Training implements Disposable {
   private readonly windowsAtOnce: number;
   private readonly layout: Layout;
   private readonly losses: number[];
+  private readonly unreadLosses: tf.Tensor[] = [];
   private state: AdamState;
   private order?: { epoch: number; batches: Example[][] };
 
@@ -89,56 +96,76 @@ export class Training implements Disposable {
           windows.map(({ image }) => image),
           windows.map(() => Math.floor(method.orientations * random())),
         );
-        return { images: input.images, vectors: encode(recipe, network, input) };
+        return { input, vectors: encode(recipe, network, input) };
       },
     });
   }
 
   /** Learns from the next batch. */
-  advance(): void {
+  async advance(): Promise<void> {
     const began = effortSoFar();
     const { step, state: before } = this;
     const rate = this.method.rate((step + 0.5) / this.steps);
     this.state = tf.tidy(() => {
-      const { loss, gradient, networks } = this.study(this.batchAt(step));
-      this.losses.push(loss);
+      const { loss, gradient, statistics } = this.study(this.batchAt(step));
+      this.unreadLosses.push(tf.keep(loss));
       const after = adamStep(before, gradient, { ...this.method, step, rate });
-      return { ...after, weights: this.withStatistics(after.weights, networks) };
+      return {
+        ...after,
+        weights: statistics ? this.withStatistics(after.weights, statistics) : after.weights,
+      };
     });
     tf.dispose(before);
-    this.step++;
+    if (++this.step % STEPS_PER_READ === 0 || this.step === this.steps) await this.readLosses();
     const ended = effortSoFar();
     this.effort.seconds += ended.seconds - began.seconds;
     this.effort.cpuSeconds += ended.cpuSeconds - began.cpuSeconds;
   }
 
-  private study(batch: Example[]): { loss: number; gradient: tf.Tensor; networks: Network[] } {
+  private study(batch: Example[]): Findings {
     const random = seeded('orientations', this.recipe.seed, this.step);
-    const networks: Network[] = [];
-    const parts = chunked(batch, this.windowsAtOnce).map((part, i) =>
-      tf.valueAndGrad((flat) => {
-        networks[i] = networkOf(this.layout, flat, true);
-        return tf.mul(this.lossOn(networks[i], part, random), part.length / batch.length);
-      })(this.state.weights),
+    const running = this.layout.filter(isStatistic);
+    const parts = chunked(batch, this.windowsAtOnce).map((part) =>
+      tf.tidy((): Findings => {
+        const share = part.length / batch.length;
+        const observed: Record<string, tf.Tensor> = {};
+        const { value, grad } = tf.valueAndGrad((flat) => {
+          const network = networkOf(
+            this.layout,
+            flat,
+            (name, statistic) => (observed[name] = tf.keep(statistic)),
+          );
+          return tf.mul(this.lossOn(network, part, random), share);
+        })(this.state.weights);
+        const statistics =
+          running.length > 0
+            ? tf.mul(tf.concat(running.map(({ name }) => observed[name])), share)
+            : undefined;
+        tf.dispose(observed);
+        return { loss: value, gradient: grad, statistics };
+      }),
     );
-    return {
-      loss: sum(parts.map(({ value }) => value.dataSync()[0])),
-      gradient: parts.map(({ grad }) => grad).reduce((a, b) => tf.add(a, b)),
-      networks,
-    };
+    return parts.reduce((a, b) => ({
+      loss: tf.add(a.loss, b.loss),
+      gradient: tf.add(a.gradient, b.gradient),
+      statistics: a.statistics && b.statistics && tf.add(a.statistics, b.statistics),
+    }));
   }
 
   /** Moves the running statistics, which end the layout, towards those of the batch. */
-  private withStatistics(weights: tf.Tensor, networks: Network[]): tf.Tensor {
-    const statistics = this.layout.filter(isStatistic);
-    if (statistics.length === 0) return weights;
-    const seen = networks.map(({ observed }) =>
-      statistics.flatMap(({ name }) => [...(observed.get(name) ?? [])]),
-    );
-    const [learnt, running] = tf.split(weights, [weights.size - seen[0].length, seen[0].length]);
+  private withStatistics(weights: tf.Tensor, seen: tf.Tensor): tf.Tensor {
+    const [learnt, running] = tf.split(weights, [weights.size - seen.size, seen.size]);
     // The first steps take a plain mean, so that even a short training forgets the initial values.
     const decay = Math.min(STATISTICS_DECAY, this.step / (this.step + 1));
-    return tf.concat([learnt, blend(running, tf.mean(tf.tensor2d(seen), 0), decay)]);
+    return tf.concat([learnt, blend(running, seen, decay)]);
+  }
+
+  private async readLosses(): Promise<number[]> {
+    const unread = this.unreadLosses.splice(0);
+    for (const [loss] of await Promise.all(unread.map((each) => each.data())))
+      this.losses.push(loss);
+    tf.dispose(unread);
+    return this.losses;
   }
 
   private batchAt(step: number): Example[] {
@@ -150,27 +177,29 @@ export class Training implements Disposable {
     return this.order.batches[step % this.stepsPerEpoch];
   }
 
-  checkpoint(): Checkpoint {
+  async checkpoint(): Promise<Checkpoint> {
     const { weights, mean, variance } = this.state;
     return {
       step: this.step,
-      losses: [...this.losses],
+      losses: [...(await this.readLosses())],
       effort: { ...this.effort },
-      weights: weights.dataSync<'float32'>(),
-      mean: mean.dataSync<'float32'>(),
-      variance: variance.dataSync<'float32'>(),
+      weights: await weights.data<'float32'>(),
+      mean: await mean.data<'float32'>(),
+      variance: await variance.data<'float32'>(),
     };
   }
 
-  get weights(): Weights {
-    return { layout: this.layout, values: this.state.weights.dataSync<'float32'>() };
+  async weights(): Promise<Weights> {
+    return { layout: this.layout, values: await this.state.weights.data<'float32'>() };
   }
 
-  get epochLosses(): number[] {
-    return chunked(this.losses, this.stepsPerEpoch).map((losses) => sum(losses) / losses.length);
+  async epochLosses(): Promise<number[]> {
+    return chunked(await this.readLosses(), this.stepsPerEpoch).map(
+      (losses) => sum(losses) / losses.length,
+    );
   }
 
   [Symbol.dispose](): void {
-    tf.dispose(this.state);
+    tf.dispose([this.state, this.unreadLosses]);
   }
 }

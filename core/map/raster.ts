@@ -18,25 +18,45 @@ export type Raster = Uint8Array;
 /** The square's rotations and reflections. */
 export const ORIENTATIONS = 8;
 
-/** Writes the raster into a zeroed `[row, column, layer]` array, with values from 0 to 1. */
-export function expandRaster(raster: Raster, image: Float32Array, orientation = 0): void {
-  const last = RASTER_SIZE - 1;
-  const flipRows = orientation & 1 ? last : 0;
-  const flipColumns = orientation & 2 ? last : 0;
-  const rowStride = LAYERS.length * (orientation & 4 ? 1 : RASTER_SIZE);
-  const columnStride = LAYERS.length * (orientation & 4 ? RASTER_SIZE : 1);
+/** Rasters as the list of their pixels that are not zero. */
+export interface LitPixels {
+  /** Pairs of a pixel and a layer. Pixels are numbered row by row, one raster after another. */
+  places: Int32Array;
+  /** From 0 to 1. */
+  values: Float32Array;
+}
 
-  let position = 0;
-  for (let i = 0; i < raster.length; i += 2) {
-    const end = position + raster[i];
-    const value = raster[i + 1] / 255;
-    for (; value > 0 && position < end; position++) {
-      const column = (position & last) ^ flipColumns;
-      const row = ((position / RASTER_SIZE) & last) ^ flipRows;
-      image[row * rowStride + column * columnStride + ((position / RASTER_PIXELS) | 0)] = value;
-    }
-    position = end;
+export function litPixels(
+  rasters: readonly Raster[],
+  orientations: readonly number[] = [],
+): LitPixels {
+  let count = 0;
+  for (const raster of rasters) {
+    for (let i = 0; i < raster.length; i += 2) if (raster[i + 1] > 0) count += raster[i];
   }
+  const places = new Int32Array(2 * count);
+  const values = new Float32Array(count);
+  const last = RASTER_SIZE - 1;
+  for (let index = 0, lit = 0; index < rasters.length; index++) {
+    const raster = rasters[index];
+    const orientation = orientations[index] ?? 0;
+    const flipRows = orientation & 1 ? last : 0;
+    const flipColumns = orientation & 2 ? last : 0;
+    const [rowStride, columnStride] = orientation & 4 ? [1, RASTER_SIZE] : [RASTER_SIZE, 1];
+    for (let i = 0, position = 0; i < raster.length; i += 2) {
+      const end = position + raster[i];
+      const value = raster[i + 1] / 255;
+      for (; value > 0 && position < end; position++, lit++) {
+        const column = (position & last) ^ flipColumns;
+        const row = ((position / RASTER_SIZE) & last) ^ flipRows;
+        places[2 * lit] = index * RASTER_PIXELS + row * rowStride + column * columnStride;
+        places[2 * lit + 1] = (position / RASTER_PIXELS) | 0;
+        values[lit] = value;
+      }
+      position = end;
+    }
+  }
+  return { places, values };
 }
 
 /** The middle of a window, about 300 m across: roughly the lattice cell itself. */

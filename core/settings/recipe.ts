@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { InputError } from '../errors.js';
+import { DEVICE_CHOICES } from '../learn/device.js';
 import { PROFILE_NAMES, type Recipe, RESNET_NAMES } from '../learn/model.js';
 import { PROFILES } from '../learn/profiles.js';
 import { file, location, meta, regionName, whole } from './fields.js';
@@ -29,9 +30,11 @@ export const recipeSettings = {
     .optional()
     .meta(meta('N', 'the length of a vector (default: 64, or 512 for paper)')),
   device: z
-    .enum(['auto', 'cpu', 'cuda'])
+    .enum(DEVICE_CHOICES)
     .optional()
-    .meta(meta('NAME', 'train and embed on cpu or cuda (default: auto, a GPU if there is one)')),
+    .meta(
+      meta('NAME', 'train and embed on cuda, webgpu or cpu (default: auto, as the worker chooses)'),
+    ),
   retrain: z
     .boolean()
     .default(false)

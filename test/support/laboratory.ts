@@ -2,9 +2,11 @@
 import * as tf from '@tensorflow/tfjs';
 import { range } from '../../core/collections.js';
 import { loadCheckpoint, saveCheckpoint } from '../../core/learn/checkpoints.js';
+import type { DeviceChoice } from '../../core/learn/device.js';
 import { embedImages } from '../../core/learn/embed.js';
 import { encode } from '../../core/learn/encoders/index.js';
 import { toInput, TURNS } from '../../core/learn/images.js';
+import { kernels } from '../../core/learn/kernels/index.js';
 import type { EncoderName, Recipe } from '../../core/learn/model.js';
 import { traceLayout } from '../../core/learn/network.js';
 import { labelLogits } from '../../core/learn/objectives/labels.js';
@@ -21,7 +23,7 @@ import { seeded } from '../../core/random.js';
 import { answer, type Call } from '../../core/remote.js';
 import { sha256 } from '../../core/store/objects.js';
 import { openStore } from '../../core/store/store.js';
-import { useNativeBackend } from '../../infra/tensorflow-backend.js';
+import { useDevice } from '../../infra/backend.js';
 import { uniform } from './reference.js';
 import { safetensors } from './safetensors.js';
 
@@ -49,12 +51,13 @@ function windows(seed: string, count: number) {
   });
 }
 
-function finish(training: Training) {
-  while (training.step < training.steps) training.advance();
+async function finish(training: Training) {
+  while (training.step < training.steps) await training.advance();
   return training;
 }
 
-const digest = ({ weights }: Training) => sha256(new Uint8Array(weights.values.buffer));
+const digest = async (training: Training) =>
+  sha256(new Uint8Array((await training.weights()).values.buffer));
 
 /** The weights that make.py gives PyTorch, by way of a safetensors file. */
 function referenceWeights(recipe: Recipe, image: Uint8Array) {
@@ -86,15 +89,15 @@ function referenceWeights(recipe: Recipe, image: Uint8Array) {
 }
 
 const experiments = {
-  learn({ recipe, count }: { recipe: Recipe; count: number }) {
+  async learn({ recipe, count }: { recipe: Recipe; count: number }) {
     const tensors = tf.memory().numTensors;
-    const training = finish(new Training(windows('taught', count), recipe));
+    const training = await finish(new Training(windows('taught', count), recipe));
     const images = windows('unseen', 8).map(({ image }) => image);
-    const unseen = embedImages(recipe, training.weights, images);
+    const unseen = await embedImages(recipe, await training.weights(), images);
     training[Symbol.dispose]();
     const park = LABELS.findIndex(({ name }) => name === 'park');
     return {
-      losses: training.epochLosses,
+      losses: await training.epochLosses(),
       vectors: unseen.map(({ vector }) => [...vector]),
       parkChances: unseen.map(({ labels }) => labels[park]),
       leaked: tf.memory().numTensors - tensors,
@@ -105,30 +108,99 @@ const experiments = {
     const examples = windows('taught', recipe.encoder ? 4 : 40);
     const store = await openStore(directory);
     using whole = new Training(examples, recipe);
-    whole.advance();
-    await saveCheckpoint(store, 'checkpoint', whole.checkpoint());
-    const early = digest(whole);
+    await whole.advance();
+    await saveCheckpoint(store, 'checkpoint', await whole.checkpoint());
+    const early = await digest(whole);
     using resumed = new Training(examples, recipe, {
       checkpoint: await loadCheckpoint(store, 'checkpoint'),
     });
-    const ends = [whole, resumed]
-      .map(finish)
-      .map((each) => ({ weights: digest(each), losses: each.epochLosses }));
+    const ends = [];
+    for (const each of [whole, resumed]) {
+      await finish(each);
+      ends.push({ weights: await digest(each), losses: await each.epochLosses() });
+    }
     return { early, ends };
   },
 
-  lossesInParts(windowsAtOnce: number) {
-    const recipe: Recipe = { profile: 'fast', dimensions: 8, seed: 0, epochs: 4 };
-    using training = new Training(windows('taught', 11), recipe, { windowsAtOnce });
-    return finish(training).epochLosses;
+  /** Trains up to a step, from the directory's checkpoint if it has one, and leaves one there. */
+  async trainUntil({
+    recipe,
+    step,
+    directory,
+  }: {
+    recipe: Recipe;
+    step: number;
+    directory?: string;
+  }) {
+    const store = directory ? await openStore(directory) : undefined;
+    const checkpoint = store && (await loadCheckpoint(store, 'checkpoint'));
+    using training = new Training(windows('taught', 6), recipe, { checkpoint });
+    const bytes = [];
+    while (training.step < step) {
+      await training.advance();
+      await training.epochLosses();
+      const memory = tf.memory() as tf.MemoryInfo & { numBytesAllocatedInGPU?: number };
+      bytes.push(memory.numBytes + (memory.numBytesAllocatedInGPU ?? 0));
+    }
+    if (store) await saveCheckpoint(store, 'checkpoint', await training.checkpoint());
+    const images = windows('unseen', 2).map(({ image }) => image);
+    const unseen = await embedImages(recipe, await training.weights(), images);
+    return {
+      losses: await training.epochLosses(),
+      vectors: unseen.flatMap(({ vector }) => [...vector]),
+      bytes,
+    };
   },
 
-  likePyTorch({ encoder, steps }: { encoder: EncoderName; steps: number }) {
+  /** The gradient of a convolution's filter, and of a batch normalisation. */
+  async gradients({
+    size,
+    stride,
+    padding,
+  }: {
+    size: number;
+    stride: number;
+    padding: 'same' | 'valid';
+  }) {
+    const noise = (...shape: number[]) =>
+      tf.tensor(
+        new Float32Array(uniform(`${shape}`, tf.util.sizeFromShape(shape))),
+        shape,
+      ) as tf.Tensor4D;
+    const gradients = tf.grads((x, filter, scale, shift) => {
+      const y = tf.conv2d(x as tf.Tensor4D, filter as tf.Tensor4D, stride, padding);
+      const normal = kernels().batchNorm(
+        y,
+        { scale, shift, mean: shift, variance: scale },
+        () => undefined,
+      );
+      return tf.sum(tf.mul(normal, noise(...y.shape)));
+    })([noise(2, 9, 12, 3), noise(size, size, 3, 5), noise(5), tf.neg(noise(5))]);
+    return (await Promise.all(gradients.map((each) => each.data()))).flatMap((values) => [
+      ...values,
+    ]);
+  },
+
+  async sumSquareOfOnes(side: number) {
+    try {
+      return (await tf.sum(tf.mul(tf.ones([side, 1]), tf.ones([side]))).data())[0];
+    } catch (error) {
+      return (error as Error).name;
+    }
+  },
+
+  async lossesInParts(windowsAtOnce: number) {
+    const recipe: Recipe = { profile: 'fast', dimensions: 8, seed: 0, epochs: 4 };
+    using training = new Training(windows('taught', 11), recipe, { windowsAtOnce });
+    return await (await finish(training)).epochLosses();
+  },
+
+  async likePyTorch({ encoder, steps }: { encoder: EncoderName; steps: number }) {
     const recipe: Recipe = { profile: 'paper', encoder, dimensions: 8, seed: 0, epochs: 100 };
     const pixels = Uint8Array.from(uniform('pixels', 2 * RGBA_BYTES), (x) => 256 * x);
     const images = [0, 1].map((i) => packPicture(pixels.subarray(i * RGBA_BYTES)));
     const { weights, tensors } = referenceWeights(recipe, images[0]);
-    const vector = [...embedImages(recipe, weights, images.slice(0, 1))[0].vector];
+    const vector = [...(await embedImages(recipe, weights, images.slice(0, 1)))[0].vector];
     if (steps === 0) return { tensors, vector, losses: [] };
 
     const zeros = new Float32Array(weights.values.length);
@@ -146,8 +218,8 @@ const experiments = {
       recipe,
       { checkpoint },
     );
-    while (training.step < steps) training.advance();
-    return { tensors, vector, losses: training.epochLosses };
+    while (training.step < steps) await training.advance();
+    return { tensors, vector, losses: await training.epochLosses() };
   },
 
   /** Where a red pixel next to the north-west corner, on the top row, lands after each turn. */
@@ -159,7 +231,7 @@ const experiments = {
         tf.tidy(
           () =>
             tf
-              .argMax(tf.reshape(toInput('paper', [packPicture(rgba)], [turn]).images, [-1]))
+              .argMax(tf.reshape(toInput('paper', [packPicture(rgba)], [turn]).images(), [-1]))
               .dataSync()[0],
         ) / 3;
       return { row: Math.floor(red / PICTURE_SIZE), column: red % PICTURE_SIZE };
@@ -168,7 +240,7 @@ const experiments = {
 };
 export type Experiments = typeof experiments;
 
-const ready = useNativeBackend();
+const ready = useDevice(process.argv[2] as DeviceChoice);
 process.on('message', async (call: Call) => {
   await ready;
   process.send!(await answer(experiments, call));

@@ -1,6 +1,6 @@
 import type { Box, LatLon } from '../../core/map/box.js';
 import { KINDS } from '../../core/map/classes.js';
-import { expandRaster, LAYERS, type Raster, RASTER_PIXELS } from '../../core/map/raster.js';
+import { LAYERS, litPixels, type Raster, RASTER_PIXELS } from '../../core/map/raster.js';
 import { Scene } from '../../core/map/scene.js';
 import { decodeShard } from '../../core/map/shard.js';
 import { rangeOver, tileOf } from '../../core/map/tiles.js';
@@ -37,7 +37,10 @@ export async function cut(content: string | Uint8Array, box: Box, portTag?: Tag)
 
 /** One layer's pixels, row by row from the north. */
 export function layerOf(raster: Raster, name: string, orientation = 0) {
-  const image = new Float32Array(RASTER_PIXELS * LAYERS.length);
-  expandRaster(raster, image, orientation);
-  return [...image.filter((_, i) => i % LAYERS.length === LAYERS.indexOf(name))];
+  const { places, values } = litPixels([raster], [orientation]);
+  const layer = new Array<number>(RASTER_PIXELS).fill(0);
+  values.forEach((value, i) => {
+    if (LAYERS[places[2 * i + 1]] === name) layer[places[2 * i]] = value;
+  });
+  return layer;
 }

@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { install, PACKAGES } from '../../infra/conda.js';
-import { installTensorFlow } from '../../infra/tensorflow.js';
+import { environmentFor } from '../../infra/devices.js';
 import { TEMPORARY } from './files.js';
+import { softwareGpu } from './lavapipe.js';
 
 fc.configureGlobal({ seed: 2024, numRuns: 200 });
 
@@ -16,7 +17,8 @@ process.env.AWS_EC2_METADATA_DISABLED = 'true';
 export async function mochaGlobalSetup() {
   await install(PACKAGES.temporal);
   await install(PACKAGES.seaweedfs);
-  await installTensorFlow();
+  await environmentFor('cpu');
+  await softwareGpu();
 }
 
 export function mochaGlobalTeardown() {

@@ -1,32 +1,15 @@
 import assert from 'node:assert/strict';
-import { type ChildProcess, fork } from 'node:child_process';
-import { once } from 'node:events';
 import { type EncoderName, type Recipe, RESNET_NAMES } from '../../core/learn/model.js';
 import { checkFit, parseSafetensors } from '../../core/learn/pretrained.js';
-import { remote } from '../../core/remote.js';
-import { tensorFlowEnvironment } from '../../infra/tensorflow.js';
 import { newDirectory } from '../support/files.js';
-import type { Experiments } from '../support/laboratory.js';
+import { laboratoryOn } from '../support/laboratories.js';
 import { assertClose, reference } from '../support/reference.js';
 import { safetensors } from '../support/safetensors.js';
 
 describe('the trainer', function () {
   this.timeout(600_000);
   const fast: Recipe = { profile: 'fast', dimensions: 64, seed: 0 };
-  let child: ChildProcess;
-  const laboratory = remote<Experiments>(async (call) => {
-    child.send(call);
-    return (await once(child, 'message'))[0];
-  });
-
-  before(() => {
-    const env = tensorFlowEnvironment();
-    child = fork(new URL('../support/laboratory.ts', import.meta.url), {
-      env,
-      execArgv: ['--import', 'tsx'],
-    });
-  });
-  after(() => child.kill());
+  const laboratory = laboratoryOn('cpu');
 
   const lessons: [EncoderName, epochs: number][] = [
     ['compact', 30],

@@ -15,7 +15,7 @@ const CNN_FILTERS = [
 export const cnn: Encoder = (network, { images }, dimensions) => {
   const maps = CNN_FILTERS.reduce(
     (x, shape, i) => halved(network.conv(`conv${i}`, x, { ...shape, padding: 'valid' }, 'selu')),
-    images,
+    images(),
   ); // [batch, 25, 25, 36]
   return [1024, 128, dimensions].reduce(
     (x, width, i) => network.dense(`dense${i}`, x, width, 'selu'),
@@ -30,7 +30,7 @@ export const MODULES = [64, 64, 64, 64, 512];
 export const funnel: Encoder = (network, { images }, dimensions) => {
   const maps = MODULES.reduce(
     (x, channels, i) => halved(network.conv(`conv${i}`, x, { size: 3, channels }, 'selu')),
-    images,
+    images(),
   ); // [batch, 7, 7, 512]
   // The paper's 7 × 7 convolution covers the whole map, so it is a dense layer.
   return network.dense('embedding', flattened(maps), dimensions, 'selu');

@@ -1,11 +1,13 @@
 /** He et al.'s residual networks, with torchvision's names and strides, and the paper's SELU layer. */
 import * as tf from '@tensorflow/tfjs';
-import { biasRelu as relu } from '../kernels.js';
+import { kernels } from '../kernels/index.js';
 import type { Encoder, Network } from '../network.js';
 
 type Maps = tf.Tensor4D;
 type Filter = [size: number, channels: number, stride: number];
 type Block = (width: number, stride: number) => Filter[];
+
+const relu = (x: Maps): Maps => kernels().relu(x);
 
 const basic: Block = (width, stride) => [
   [3, width, stride],
@@ -46,7 +48,7 @@ const resnet =
   (block: Block, ...depths: number[]): Encoder =>
   (network, { images }, dimensions) => {
     let x = tf.tidy(() => {
-      const stem = relu(network.norm('bn1', convolve(network, 'conv1', images, [7, 64, 2])));
+      const stem = relu(network.norm('bn1', convolve(network, 'conv1', images(), [7, 64, 2])));
       return tf.maxPool(padded(stem, 3), 3, 2, 'valid');
     }); // [batch, 56, 56, 64]
     depths.forEach((depth, stage) => {

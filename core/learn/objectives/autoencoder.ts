@@ -6,7 +6,8 @@ import type { Objective } from './objective.js';
 export const autoencoder: Objective =
   () =>
   ({ network, batch, see }) => {
-    const { images, vectors } = see(batch);
+    const { input, vectors } = see(batch);
+    const images = input.images();
     const side = images.shape[1] >> MODULES.length;
     const [deepest, ...rest] = MODULES.toReversed();
     const seed = network.dense('decoder.seed', vectors, side * side * deepest, 'selu');

@@ -9,7 +9,9 @@ export const labelLogits = (network: Network, vectors: tf.Tensor2D): tf.Tensor2D
 
 function labelLoss({ network, batch }: Lesson, vectors: tf.Tensor2D): tf.Scalar {
   const truth = batch.map(({ counts }) => LABELS.map((label) => +hasLabel(label, counts)));
-  return tf.losses.sigmoidCrossEntropy(truth, labelLogits(network, vectors));
+  const logits = labelLogits(network, vectors);
+  // The cross entropy of a sigmoid, in a quarter of the operations that tf.losses takes.
+  return tf.mean(tf.sub(tf.softplus(logits), tf.mul(logits, truth)));
 }
 
 /** The paper's multi-label loss, equation 1. */

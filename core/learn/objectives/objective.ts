@@ -1,5 +1,6 @@
 import type * as tf from '@tensorflow/tfjs';
 import type { Random } from '../../random.js';
+import type { Input } from '../images.js';
 import type { Network } from '../network.js';
 import type { Example } from '../sample.js';
 
@@ -9,7 +10,7 @@ export interface Lesson {
   batch: readonly Example[];
   random: Random;
   /** Shows windows to the encoder. */
-  see: (windows: readonly Example[]) => { images: tf.Tensor4D; vectors: tf.Tensor2D };
+  see: (windows: readonly Example[]) => { input: Input; vectors: tf.Tensor2D };
 }
 
 /** Given all the training windows, the loss on a batch of them. */

@@ -60,16 +60,16 @@ function lossOf([situation, first, ...rest]: Dense[], batch: readonly TrainingLi
   return tf.neg(tf.mean(tf.slice(tf.logSoftmax(logits), [0, 0], [-1, 1])));
 }
 
-const plain = ({ weights, biases }: Dense): Layer => ({
-  weights: [...tf.transpose(weights).dataSync()],
-  biases: [...biases.dataSync()],
+const plain = async ({ weights, biases }: Dense): Promise<Layer> => ({
+  weights: [...(await weights.data())],
+  biases: [...(await biases.data())],
 });
 
-/** Yields its progress before each step. */
-export function* fitNetwork(
+export async function fitNetwork(
   lists: readonly TrainingList[],
   random: Random,
-): Generator<{ done: number; total: number }, Network> {
+  beforeStep: (done: number, total: number) => Promise<void>,
+): Promise<Network> {
   if (lists.length === 0) throw new InputError('The check-ins have too few moves to learn from.');
   const sample = shuffled(lists, random).slice(0, LISTS_FOR_MOMENTS);
   const moments = tf.tidy(() =>
@@ -101,7 +101,7 @@ export function* fitNetwork(
   try {
     let waiting: TrainingList[] = [];
     for (let done = 0; done < total; done++) {
-      yield { done, total };
+      await beforeStep(done, total);
       if (waiting.length < BATCH) waiting = shuffled(lists, random);
       const batch = waiting.splice(-BATCH);
       const rate = PEAK_RATE * Math.min((done + 1) / WARM_UP_STEPS, 1 - done / total);
@@ -117,7 +117,14 @@ export function* fitNetwork(
       });
       tf.dispose(before);
     }
-    const [situation, ...layers] = tf.tidy(() => layersOf(state.weights).map(plain));
+    const byOutput = tf.tidy(() =>
+      layersOf(state.weights).map(({ weights, biases }) => ({
+        weights: tf.transpose(weights),
+        biases,
+      })),
+    );
+    const [situation, ...layers] = await Promise.all(byOutput.map(plain));
+    tf.dispose(byOutput);
     return { situation, layers };
   } finally {
     tf.dispose([state, moments]);

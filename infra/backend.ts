@@ -1,0 +1,35 @@
+/** Loads the backend for a device, in a process that was started with `environmentFor` it. */
+import { cpus } from 'node:os';
+import { SetupError } from '../core/errors.js';
+import type { Device, DeviceChoice } from '../core/learn/device.js';
+import { useNativeBackend } from './native-backend.js';
+
+async function useWebGpu(takesSoftware: boolean): Promise<Device | undefined> {
+  const { findAdapter, useAdapter } = await import('./webgpu-backend.js');
+  const adapter = await findAdapter();
+  if (!adapter || (adapter.info.isFallbackAdapter && !takesSoftware)) return undefined;
+  await useAdapter(adapter);
+  return { kind: 'webgpu', name: adapter.info.description || adapter.info.device };
+}
+
+/** `auto` takes CUDA, then a hardware adapter of WebGPU, then the CPU. No other choice falls back. */
+export async function useDevice(choice: DeviceChoice): Promise<Device> {
+  if (choice === 'webgpu') {
+    const device = await useWebGpu(true);
+    if (device) return device;
+    throw new SetupError(
+      "--device webgpu: no adapter was found. Install the GPU's Vulkan driver and the Vulkan loader (libvulkan1).",
+    );
+  }
+
+  if (await useNativeBackend())
+    return { kind: 'cuda', name: process.env.ESLE_NVIDIA_GPU ?? 'NVIDIA' };
+  if (choice === 'cuda') {
+    throw new SetupError(
+      '--device cuda: TensorFlow finds no GPU. It needs a driver for CUDA 12; --device webgpu needs only Vulkan.',
+    );
+  }
+  // A machine on which Dawn cannot even load still has its CPU.
+  const adapter = choice === 'auto' ? await useWebGpu(false).catch(() => undefined) : undefined;
+  return adapter ?? { kind: 'cpu', name: cpus()[0].model };
+}
