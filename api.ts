@@ -15,6 +15,7 @@ export {
   type RecommendedPoi,
   Recommender,
 } from './core/nextpoi/recommender.js';
+export { EmbeddingIndex } from './core/semantics/embedding-index.js';
 export {
   type Arithmetic,
   findSimilar,

@@ -45,11 +45,7 @@ export function createActivities(run: Runners) {
     gpu: {
       train: run.inTrainer((tasks) => tasks.train),
       embed: run.inTrainer((tasks) => tasks.embed),
-      ...crawling.gpu,
-      ...operations.gpu,
       ...nextPoi.gpu,
-      ...studies.gpu,
-      ...siting.gpu,
     },
   };
 }

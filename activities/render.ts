@@ -2,13 +2,11 @@ import { imagesOf } from '../core/learn/sample.js';
 import { areaHolds, areaWithin } from '../core/map/area.js';
 import { grow, holds } from '../core/map/box.js';
 import { type Cell, cellsIn, LATTICE } from '../core/map/grids.js';
-import { cellsOf, type Piece, renderCells, type Role } from '../core/map/pieces.js';
-import { Scene } from '../core/map/scene.js';
-import { decodeShard } from '../core/map/shard.js';
+import { cellsOf, type Piece } from '../core/map/pieces.js';
+import { type Group, renderPieces } from '../core/map/render.js';
 import { tileBox } from '../core/map/tiles.js';
 import { getTable } from '../core/store/arrow.js';
-import { getJsonObject, getObject, type ObjectKey, putJsonObject } from '../core/store/objects.js';
-import { once } from '../core/store/steps.js';
+import { getJsonObject, type ObjectKey, putJsonObject } from '../core/store/objects.js';
 import { openStore, type Store } from '../core/store/store.js';
 import type { Batch, Pieces, PlannedShard } from './types.js';
 
@@ -16,12 +14,12 @@ async function windowsOf(
   store: Store,
   { grid, area, reach }: Batch,
   { tile, points }: PlannedShard,
-): Promise<{ roles: Role[]; cells: Cell[] }[]> {
+): Promise<Group[]> {
   const nearby = areaWithin(area, grow(tileBox(tile), 1));
   const isInside = (cell: Cell): boolean => nearby !== undefined && areaHolds(nearby, cell);
   const lattice = cellsIn(tile, LATTICE).filter((cell) => holds(reach, cell));
   const inside = lattice.filter(isInside);
-  const beyond = { roles: ['context'] as Role[], cells: lattice.filter((cell) => !isInside(cell)) };
+  const beyond: Group = { roles: ['context'], cells: lattice.filter((cell) => !isInside(cell)) };
   if (grid === LATTICE)
     return [{ roles: ['published', 'learning', 'context'], cells: inside }, beyond];
 
@@ -44,15 +42,11 @@ export async function render(input: {
   const batch = await getJsonObject(store, input.batch);
   const pieces: Piece[] = [];
   for (const planned of batch.shards) {
-    const { tile, shard } = planned;
-    let scene: Scene | undefined;
-    for (const { roles, cells } of await windowsOf(store, batch, planned)) {
-      if (cells.length === 0) continue;
-      const rendering = await once(store, 'render', [shard, cells], async () => {
-        scene ??= new Scene(tile, decodeShard(await getObject(store, shard)));
-        return renderCells(store, scene, cells);
-      });
-      const piece: Piece = { tile, shard, roles, expected: cells.length, ...rendering };
+    for (const piece of await renderPieces(
+      store,
+      planned,
+      await windowsOf(store, batch, planned),
+    )) {
       if (input.inColour) piece.pictures = await imagesOf(store, piece, 'paper');
       pieces.push(piece);
     }

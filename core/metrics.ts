@@ -1,5 +1,6 @@
 import { sum } from './collections.js';
 import { type Columns, doubles, texts } from './store/arrow.js';
+import { cosine } from './vectors.js';
 
 /** A row of the `metrics` table. */
 export interface Metric {
@@ -70,8 +71,7 @@ export function averagePrecision(
 export function spearman(a: readonly number[], b: readonly number[]): number {
   const middle = (a.length + 1) / 2;
   const [x, y] = [a, b].map((values) => ranksOf(values).map((rank) => rank - middle));
-  const dot = (p: number[], q: number[]): number => sum(p.map((value, i) => value * q[i]));
-  return dot(x, y) / Math.sqrt(dot(x, x) * dot(y, y));
+  return cosine(x, y);
 }
 
 /** With linear interpolation between the two nearest values. */

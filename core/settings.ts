@@ -97,22 +97,29 @@ export function nameAfter(source: unknown): string {
   return regionName.safeParse(name ?? '').data ?? 'region';
 }
 
+/** Throws with a line for each flag that is at fault. */
+export function parseFlags<Schema extends z.ZodType>(
+  schema: Schema,
+  options: object,
+): z.output<Schema> {
+  const parsed = schema.safeParse(options);
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map(({ path, message }) =>
+    path.length > 0 ? `${flagOf(String(path[0]))}: ${message}.` : `${message}.`,
+  );
+  throw new InputError([...new Set(faults)].join('\n'));
+}
+
 export function parseSettings(options: Record<string, unknown>): Settings {
-  const parsed = settingsSchema.safeParse({
+  const settings = parseFlags(settingsSchema, {
     ...options,
     name: options.name ?? nameAfter(options.osm),
   });
-  if (!parsed.success) {
-    const faults = parsed.error.issues.map(({ path, message }) =>
-      path.length > 0 ? `${flagOf(String(path[0]))}: ${message}.` : `${message}.`,
-    );
-    throw new InputError([...new Set(faults)].join('\n'));
-  }
   for (const [one, other] of EXCLUSIVE) {
-    if (parsed.data[one] && parsed.data[other]) {
+    if (settings[one] && settings[other]) {
       throw new InputError(`Give ${flagOf(one)} or ${flagOf(other)}, not both.`);
     }
   }
-  checkSource(parsed.data);
-  return parsed.data;
+  checkSource(settings);
+  return settings;
 }

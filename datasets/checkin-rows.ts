@@ -3,7 +3,7 @@ import { InputError } from '../core/errors.js';
 import type { Database } from '../core/store/database.js';
 import { type DateOrder, findDateOrder, timestampOf } from './dates.js';
 import { withIsoDate } from './foursquare.js';
-import { openTable, queryFile, type Table } from './tabular.js';
+import { numberOf, openTable, queryFile, type Table } from './tabular.js';
 
 export const MAX_CHECKINS = 5_000_000;
 
@@ -32,8 +32,6 @@ const BLANK = `'(?i)^(na|n/a|#n/a|nan|nat|null|none|-)$'`;
 const SPLIT_NAMES = `CASE WHEN lower(split) IN ('train', 'training') THEN 0
   WHEN lower(split) IN ('val', 'valid', 'validation', 'dev') THEN 1
   WHEN lower(split) IN ('test', 'testing') THEN 2 END`;
-
-const numberOf = (text: string): string => `TRY_CAST(translate(${text}, ',−°', '.-') AS DOUBLE)`;
 
 /** The minutes of a closing `+09:00`, `-0400` or `+09`. */
 function zoneOf(text: string): string {

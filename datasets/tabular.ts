@@ -156,3 +156,7 @@ export async function openTable<Field extends string>(
   }
   throw failure instanceof InputError ? failure : missingColumns(layout, widest);
 }
+
+/** SQL for the number that a text spells, with a decimal comma, a typeset minus or a degree sign. */
+export const numberOf = (text: string): string =>
+  `TRY_CAST(translate(${text}, ',−°', '.-') AS DOUBLE)`;

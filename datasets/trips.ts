@@ -5,7 +5,7 @@ import type { TripField } from '../core/settings/siting.js';
 import type { Stop, Usage } from '../core/siting/usage.js';
 import { Database } from '../core/store/database.js';
 import { type DateOrder, findDateOrder, timestampOf } from './dates.js';
-import { type Layout, openTable, queryFile, withOwnHeaders } from './tabular.js';
+import { type Layout, numberOf, openTable, queryFile, withOwnHeaders } from './tabular.js';
 import { tablesIn } from './zip.js';
 
 export type TripOptions = Pick<Settings, 'dateOrder' | 'tripColumns'>;
@@ -69,13 +69,11 @@ const DAY = String.raw`CASE WHEN length(hour) = 10 AND TRY_CAST(hour AS BIGINT) 
   THEN (hour::BIGINT // 86400 * 86400)::VARCHAR
   ELSE regexp_replace(hour, '[ T]+\d{1,2}:\d\d.*', '') END`;
 
-const degrees = (field: string): string => `TRY_CAST(translate(${field}, ',−', '.-') AS DOUBLE)`;
-
 /** A bike's own GPS scatters around its station, so a position is a key only where nothing else is. */
 function tallyQuery(relation: string, hasStations: boolean): string {
   const keysOf = (side: string): string => `${side}Id, ${side}Name, ${side}Spot, day`;
   const columnsOf = (side: string): string =>
-    `${degrees(`${side}Lat`)} AS ${side}Y, ${degrees(`${side}Lon`)} AS ${side}X,
+    `${numberOf(`${side}Lat`)} AS ${side}Y, ${numberOf(`${side}Lon`)} AS ${side}X,
      ${hasStations ? 'NULL' : `[round(${side}Y, 4), round(${side}X, 4)]`} AS ${side}Spot`;
   const middle = (axis: string): string =>
     `CASE WHEN grouping(startId) = 0 THEN avg(nullif(start${axis}, 0)) ELSE avg(nullif(end${axis}, 0)) END`;

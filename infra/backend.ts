@@ -2,7 +2,6 @@
 import { cpus } from 'node:os';
 import { SetupError } from '../core/errors.js';
 import type { Device, DeviceChoice } from '../core/learn/device.js';
-import { useNativeBackend } from './native-backend.js';
 
 async function useWebGpu(takesSoftware: boolean): Promise<Device | undefined> {
   const { findAdapter, useAdapter } = await import('./webgpu-backend.js');
@@ -22,6 +21,7 @@ export async function useDevice(choice: DeviceChoice): Promise<Device> {
     );
   }
 
+  const { useNativeBackend } = await import('./native-backend.js');
   if (await useNativeBackend())
     return { kind: 'cuda', name: process.env.ESLE_NVIDIA_GPU ?? 'NVIDIA' };
   if (choice === 'cuda') {

@@ -25,7 +25,7 @@ export interface DevServerAddress {
 }
 
 /** The one line that the keeper sends. */
-export type Greeting = DevServerAddress | { failure: string };
+export type Greeting = DevServerAddress | 'failed';
 
 export interface DevServer extends DevServerAddress, Disposable {
   /** Settles if the server stops while this process still needs it. */
@@ -33,6 +33,8 @@ export interface DevServer extends DevServerAddress, Disposable {
 }
 
 const START_TIMEOUT_MS = 60_000;
+/** Another process may take a port between its choice and the server's start. */
+const START_ATTEMPTS = 3;
 
 export function stateDirectoryOf(store: string): string {
   if (!isS3(store)) return path.resolve(store, '.temporal');
@@ -40,7 +42,7 @@ export function stateDirectoryOf(store: string): string {
   return cachePath('temporal', sha256(`${endpoint} ${store}`).slice(0, 16));
 }
 
-async function attach(state: string): Promise<DevServer | undefined> {
+async function attach(state: string): Promise<DevServer | 'failed' | undefined> {
   const socket = connect(socketFor(state));
   const closed = new Promise<undefined>((resolve) =>
     socket.on('close', () => {
@@ -53,7 +55,10 @@ async function attach(state: string): Promise<DevServer | undefined> {
     () => undefined,
   );
   const greeting = await Promise.race([greeted, closed]);
-  if (greeting && 'failure' in greeting) throw new SetupError(greeting.failure);
+  if (greeting === 'failed') {
+    await closed;
+    return greeting;
+  }
   return greeting && { ...greeting, lost: closed, [Symbol.dispose]: () => socket.destroy() };
 }
 
@@ -67,9 +72,11 @@ export async function holdDevServer(store: string): Promise<DevServer> {
   const temporal = path.join(await install(PACKAGES.temporal), 'bin', 'temporal');
 
   let keeper: ReturnType<typeof spawn> | undefined;
+  let failures = 0;
   for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await sleep(20)) {
     const server = await attach(state);
-    if (server) return server;
+    if (server && server !== 'failed') return server;
+    if (server && ++failures === START_ATTEMPTS) break;
     // A keeper that finds another at work, or one still stopping, exits at once.
     if (keeper?.exitCode === null && keeper.signalCode === null) continue;
     keeper = spawn(process.execPath, [built('infra/keeper.js'), temporal, state], {

@@ -36,10 +36,10 @@ const started = freePorts(2).then(([port, uiPort]) => {
 
 const greeting: Promise<Greeting> = started.then(async ({ server, port, uiPort }) => {
   try {
-    await untilListening(uiPort, server);
+    for (const each of [uiPort, port]) await untilListening(each, server);
     return { address: `${LOOPBACK}:${port}`, ui: `http://${LOOPBACK}:${uiPort}` };
   } catch {
-    return { failure: `The local Temporal server did not start. See ${logFile}.` };
+    return 'failed';
   }
 });
 

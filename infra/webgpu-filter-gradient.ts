@@ -6,7 +6,7 @@
  * hands the sum to the backend's tiled matrix product.
  */
 import * as tf from '@tensorflow/tfjs';
-import webgpu, { type WebGPUBackend, type WebGPUProgram } from '@tensorflow/tfjs-backend-webgpu';
+import webgpu, { type WebGPUProgram } from '@tensorflow/tfjs-backend-webgpu';
 
 const { computeDispatch, flatDispatchLayout } = webgpu.webgpu_util;
 
@@ -28,6 +28,7 @@ export const filterGradient: tf.KernelConfig = {
   kernelName: tf.Conv2DBackpropFilter,
   backendName: 'webgpu',
   kernelFunc: ({ inputs, attrs, backend }) => {
+    if (!(backend instanceof webgpu.WebGPUBackend)) throw new Error('this kernel is for WebGPU');
     const { x, dy } = inputs as Record<'x' | 'dy', tf.Tensor4D>;
     const { filterShape, strides, pad } = attrs as unknown as tf.Conv2DBackpropFilterAttrs;
     const conv = tf.backend_util.computeConv2DInfo(x.shape, filterShape, strides, 1, pad);
@@ -54,7 +55,7 @@ export const filterGradient: tf.KernelConfig = {
     ].map((data) => ({ type: 'int32', data }));
 
     return tf.tidy(() => {
-      const laidOut = (backend as WebGPUBackend).runWebGPUProgram(
+      const laidOut = backend.runWebGPUProgram(
         program,
         [x],
         'float32',

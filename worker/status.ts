@@ -1,5 +1,4 @@
 import {
-  type Client,
   defaultPayloadConverter,
   type WorkflowClient,
   type WorkflowExecutionDescription,
@@ -33,11 +32,8 @@ export interface RunStatus extends Partial<Advance> {
   queues: Queue[];
 }
 
-const { PendingActivityState, TaskQueueType } = proto.temporal.api.enums.v1;
+const { PendingActivityState } = proto.temporal.api.enums.v1;
 const STARTED = PendingActivityState.PENDING_ACTIVITY_STATE_STARTED;
-
-/** A worker's long poll lasts about a minute, and Temporal lists a dead one for five. */
-const POLLER_FRESH_SECONDS = 75;
 
 /** A worker that dies costs its workflow task an attempt too, so a second one proves nothing. */
 const isStuck = ({ raw }: WorkflowExecutionDescription): boolean =>
@@ -97,27 +93,4 @@ export async function statusOf(handle: WorkflowHandle): Promise<RunStatus> {
     queues: [...new Set([WORKFLOW_QUEUE, ...queues])],
     ...(stage?.child && (await crawlOf(handle.client, stage.child, runId))),
   };
-}
-
-/** Those of the queues that no worker has polled lately. */
-export async function unpolled(client: Client, queues: Queue[]): Promise<Queue[]> {
-  const { namespace } = client.options;
-  const idle = await Promise.all(
-    queues.map(async (name) => {
-      const { pollers } = await client.workflowService.describeTaskQueue({
-        namespace,
-        taskQueue: { name },
-        taskQueueType:
-          name === WORKFLOW_QUEUE
-            ? TaskQueueType.TASK_QUEUE_TYPE_WORKFLOW
-            : TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY,
-      });
-      const isPolled = pollers.some(
-        ({ lastAccessTime }) =>
-          Date.now() / 1000 - Number(lastAccessTime?.seconds) < POLLER_FRESH_SECONDS,
-      );
-      return isPolled ? [] : [name];
-    }),
-  );
-  return idle.flat();
 }

@@ -24,6 +24,5 @@ export function crawlingActivities(run: Runners) {
       listTiles: run.onThread('crawling', (tasks) => tasks.listTiles),
       cropTiles: run.onThread('crawling', (tasks) => tasks.cropTiles),
     },
-    gpu: {},
   };
 }

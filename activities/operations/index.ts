@@ -20,5 +20,4 @@ export const operationsActivities = (run: Runners) => ({
     checkMap: run.onThread('operations', (tasks) => tasks.checkMap),
     setDamagedAside: run.onThread('operations', (tasks) => tasks.setDamagedAside),
   },
-  gpu: {},
 });

@@ -1,6 +1,7 @@
 /** A snapshot's tables as Parquet, at a fixed path, for readers that know nothing of esle. */
 import path from 'node:path';
-import { getTables, type Part } from '../../core/store/arrow.js';
+import { chunkedByWeight } from '../../core/collections.js';
+import { getTables } from '../../core/store/arrow.js';
 import { Database, identifier } from '../../core/store/database.js';
 import { writeRelation } from '../../core/store/export.js';
 import { parquetFolder } from '../../core/store/manifest.js';
@@ -10,20 +11,6 @@ import { makeScratch } from '../../infra/cache.js';
 /** About 100 MB of embeddings, which bounds the memory that a country needs. */
 const ROWS_PER_FILE = 131_072;
 
-function intoFiles(parts: readonly Part[]): Part[][] {
-  const files: Part[][] = [];
-  let rows = Infinity;
-  for (const part of parts) {
-    if (rows >= ROWS_PER_FILE) {
-      files.push([]);
-      rows = 0;
-    }
-    files[files.length - 1].push(part);
-    rows += part.rows;
-  }
-  return files;
-}
-
 /** It reads every part, so a damaged one is also found before the snapshot is published. */
 export async function writeParquet(snapshot: Snapshot): Promise<void> {
   const { store, manifest } = snapshot;
@@ -31,7 +18,8 @@ export async function writeParquet(snapshot: Snapshot): Promise<void> {
   using database = await Database.open();
   const file = path.join(scratch.path, 'table.parquet');
   for (const table of snapshot.tableNames) {
-    for (const [i, parts] of intoFiles(snapshot.partsOf(table)).entries()) {
+    const files = chunkedByWeight(snapshot.partsOf(table), ({ rows }) => rows, ROWS_PER_FILE);
+    for (const [i, parts] of files.entries()) {
       await database.load(table, getTables(store, parts));
       await writeRelation(database, identifier(table), 'parquet', file);
       await database.run(`DROP TABLE ${identifier(table)}`);

@@ -8,5 +8,4 @@ export const sitingActivities = (run: Runners) => ({
     testSiting: run.onThread('siting', (tasks) => tasks.testSiting),
     judgeShortlist: run.onThread('siting', (tasks) => tasks.judgeShortlist),
   },
-  gpu: {},
 });

@@ -6,5 +6,4 @@ export const studiesActivities = (run: Runners) => ({
     designStudy: run.onThread('studies', (tasks) => tasks.designStudy),
     concludeStudy: run.onThread('studies', (tasks) => tasks.concludeStudy),
   },
-  gpu: {},
 });

@@ -1,24 +1,8 @@
 /** A piece is a set of windows in one shard: what gets rendered, embedded and stored together. */
 import type * as arrow from 'apache-arrow';
-import {
-  blobs,
-  columnOf,
-  type Columns,
-  doubles,
-  fixedLists,
-  flags,
-  integers,
-  type Part,
-  putTable,
-  texts,
-} from '../store/arrow.js';
+import { columnOf, type Columns, doubles, type Part, texts } from '../store/arrow.js';
 import type { ObjectKey } from '../store/objects.js';
-import type { Store } from '../store/store.js';
-import { CLASSES, KINDS } from './classes.js';
 import type { Cell } from './grids.js';
-import { hasLabel, LABELS } from './labels.js';
-import { MEASURES, measuresOf } from './measures.js';
-import type { Scene } from './scene.js';
 import type { Tile } from './tiles.js';
 
 /**
@@ -83,55 +67,4 @@ export interface RenderedCell extends Cell {
 export function renderedCellsOf(table: arrow.Table): RenderedCell[] {
   const [blank, inWater] = ['blank', 'in_water'].map((name) => columnOf<boolean>(table, name));
   return cellsOf(table).map((cell, i) => ({ ...cell, isBlank: blank[i], isInWater: inWater[i] }));
-}
-
-export async function renderCells(
-  store: Store,
-  scene: Scene,
-  cells: readonly Cell[],
-): Promise<Rendering> {
-  const views = cells.map((cell) => scene.view(cell));
-  const { cell_id, lat, lon } = cellColumns(cells);
-  const counts = CLASSES.map(({ name }, i): [string, arrow.Vector] => [
-    name,
-    integers(views.map((view) => view.counts[i])),
-  ]);
-  const labels = LABELS.map((label): [string, arrow.Vector] => [
-    label.name,
-    integers(views.map((view) => +hasLabel(label, view.counts))),
-  ]);
-  const pois = views.flatMap(({ amenities }, i) =>
-    [...amenities].sort().map(([amenity, n]) => ({ id: cells[i].id, amenity, n })),
-  );
-  const tallies = new Int32Array(views.flatMap((view) => [...view.counts]));
-
-  const tables: Record<keyof Rendering, Columns> = {
-    cells: {
-      cell_id,
-      lat,
-      lon,
-      blank: flags(views.map(({ isBlank }) => isBlank)),
-      in_water: flags(views.map(({ isInWater }) => isInWater)),
-    },
-    counts: { cell_id, ...Object.fromEntries(counts) },
-    labels: { cell_id, ...Object.fromEntries(labels) },
-    pois: {
-      cell_id: texts(pois.map(({ id }) => id)),
-      amenity: texts(pois.map(({ amenity }) => amenity)),
-      n: integers(pois.map(({ n }) => n)),
-    },
-    tallies: {
-      counts: fixedLists({ values: tallies, width: KINDS.length }),
-      measures: fixedLists({
-        values: new Float32Array(views.flatMap(measuresOf)),
-        width: MEASURES.length,
-      }),
-    },
-    rasters: { raster: blobs(views.map(({ raster }) => raster)) },
-  };
-  const parts = Object.entries(tables).map(async ([name, columns]) => [
-    name,
-    await putTable(store, name, columns),
-  ]);
-  return Object.fromEntries(await Promise.all(parts)) as Rendering;
 }

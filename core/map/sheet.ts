@@ -1,5 +1,6 @@
 /** Pictures of windows on one page. Each group starts a new row. */
 import { type Canvas, createCanvas } from '@napi-rs/canvas';
+import { escape } from 'html-escaper';
 import { chunked } from '../collections.js';
 import { type Picture, PICTURE_SIZE as SIZE, unpackPicture } from './picture.js';
 
@@ -52,8 +53,7 @@ function layOut(
   };
 }
 
-const escaped = (text: string): string =>
-  text.replace(/\p{Cc}/gu, ' ').replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`);
+const escaped = (text: string): string => escape(text.replace(/\p{Cc}/gu, ' '));
 
 export function sheetAsSvg(groups: Panel[][]): string {
   const { width, height, images, texts } = layOut(groups);

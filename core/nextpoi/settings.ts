@@ -1,8 +1,7 @@
 /** The settings of `esle next-poi train` and `evaluate`, which are also their flags. */
 import { z } from 'zod';
-import { InputError } from '../errors.js';
 import { resolveLocation } from '../locations.js';
-import { DEFAULT_STORE, flagOf, nameAfter } from '../settings.js';
+import { DEFAULT_STORE, nameAfter, parseFlags } from '../settings.js';
 import { file, location, meta, regionName, whole } from '../settings/fields.js';
 import { refreshSettings } from '../settings/refresh.js';
 import { sitingSettings } from '../settings/siting.js';
@@ -78,17 +77,9 @@ export type TrainingOptions = Partial<TrainingSettings>;
 export type EvaluationOptions = Partial<EvaluationSettings>;
 
 /** Paths come out absolute. The region is named after the file unless it is given. */
-export function parseOptions<Schema extends typeof trainingSchema | typeof evaluationSchema>(
+export function parseOptions<Schema extends z.ZodType>(
   schema: Schema,
   options: TrainingOptions,
 ): z.output<Schema> {
-  const parsed = schema.safeParse({
-    ...options,
-    name: options.name ?? nameAfter(options.checkins),
-  });
-  if (parsed.success) return parsed.data as z.output<Schema>;
-  const faults = parsed.error.issues.map(
-    ({ path, message }) => `${flagOf(String(path[0]))}: ${message}.`,
-  );
-  throw new InputError([...new Set(faults)].join('\n'));
+  return parseFlags(schema, { ...options, name: options.name ?? nameAfter(options.checkins) });
 }

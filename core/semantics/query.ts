@@ -22,7 +22,7 @@ export interface Arithmetic {
   less?: string[];
 }
 
-export interface Address {
+interface Address {
   part: number;
   row: number;
 }

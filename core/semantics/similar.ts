@@ -1,8 +1,9 @@
-import { groupBy } from '../collections.js';
+import { floorIndex, groupBy } from '../collections.js';
 import { cellsOf } from '../map/pieces.js';
 import { getTable, matrixOf } from '../store/arrow.js';
 import type { Snapshot } from '../store/snapshot.js';
-import { type Address, type Arithmetic, locateTerms, type Place, queryVector } from './query.js';
+import { Matches } from './nearest.js';
+import { type Arithmetic, locateTerms, type Place, queryVector } from './query.js';
 
 export type { Arithmetic, Place };
 
@@ -24,27 +25,24 @@ export async function findSimilar(
   const { store } = snapshot;
   const terms = await locateTerms(snapshot, place, arithmetic);
   const query = await queryVector(snapshot, terms, arithmetic);
-  const queryLength = Math.hypot(...query);
 
-  let best: (Address & { similarity: number })[] = [];
-  let part = 0;
+  // The places asked about would be their own best matches, so the search leaves room for them.
+  const matches = new Matches(query, count + terms.length);
+  const starts = [0];
   for await (const table of snapshot.read('embeddings')) {
     const { values, width } = matrixOf(table, 'vector');
-    const worst = best.length < count ? -Infinity : best[count - 1].similarity;
-    for (let row = 0; row < table.numRows; row++) {
-      let dot = 0;
-      let squares = 0;
-      for (let d = 0, i = row * width; d < width; d++, i++) {
-        dot += values[i] * query[d];
-        squares += values[i] * values[i];
-      }
-      const similarity = dot / (Math.sqrt(squares) * queryLength);
-      if (similarity > worst && !terms.some((term) => term.part === part && term.row === row))
-        best.push({ part, row, similarity });
-    }
-    best = best.sort((a, b) => b.similarity - a.similarity).slice(0, count);
-    part++;
+    const start = starts[starts.length - 1];
+    for (let row = 0; row < table.numRows; row++) matches.offer(values, row * width, start + row);
+    starts.push(start + table.numRows);
   }
+  const best = matches
+    .best()
+    .map(({ row, similarity }) => {
+      const part = floorIndex(starts, 1, starts.length, row);
+      return { part, row: row - starts[part], similarity };
+    })
+    .filter(({ part, row }) => !terms.some((term) => term.part === part && term.row === row))
+    .slice(0, count);
 
   const neighbours = new Array<Neighbour>(best.length);
   for (const [index, found] of groupBy(best.entries(), ([, { part }]) => part)) {

@@ -1,12 +1,8 @@
 import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
-import { sum } from '../collections.js';
+import { range, sum } from '../collections.js';
+import { dot } from '../vectors.js';
 
 type Numbers = Float32Array | number[];
-
-const dot = (a: Numbers, b: Numbers): number => sum(a.map((value, i) => value * b[i]));
-
-export const cosine = (a: Numbers, b: Numbers): number =>
-  dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b));
 
 export function centroid(rows: readonly Numbers[]): number[] {
   return Array.from(
@@ -43,15 +39,17 @@ export function calinskiHarabasz(clusters: readonly Numbers[][]): number {
   );
 }
 
+/** The directions in which the rows vary most, as unit vectors. */
+export function principalAxes(rows: number[][], count: number): number[][] {
+  const centred = new Matrix(rows).center('column');
+  const scatter = centred.transpose().mmul(centred);
+  const axes = new EigenvalueDecomposition(scatter, { assumeSymmetric: true }).eigenvectorMatrix;
+  // The eigenvalues come in rising order.
+  return range(count).map((i) => axes.getColumn(axes.columns - 1 - i));
+}
+
 /** The rows' coordinates along their first two principal components. */
 export function principalPlane(rows: number[][]): number[][] {
-  const centred = new Matrix(rows).center('column');
-  const { eigenvectorMatrix: axes } = new EigenvalueDecomposition(
-    centred.transpose().mmul(centred),
-    {
-      assumeSymmetric: true,
-    },
-  );
-  // The eigenvalues come in rising order.
-  return centred.mmul(axes.subMatrixColumn([axes.columns - 1, axes.columns - 2])).to2DArray();
+  const [axes, centre] = [principalAxes(rows, 2), centroid(rows)];
+  return rows.map((row) => axes.map((axis) => dot(axis, row) - dot(axis, centre)));
 }

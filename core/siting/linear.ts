@@ -1,5 +1,6 @@
 /** L2-regularised logistic and least-squares regression on standardised features, fitted by Newton's method. */
 import { sum } from '../collections.js';
+import { dot } from '../vectors.js';
 
 export type Features = Float32Array;
 
@@ -15,17 +16,6 @@ const TOLERANCE = 2e-4;
 
 export const sigmoid = (logit: number): number => 1 / (1 + Math.exp(-logit));
 const softplus = (x: number): number => Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x)));
-
-function dot(a: Float64Array, b: Float64Array): number {
-  // Two sums, because each addition must wait for the one before.
-  let even = a.length % 2 ? a[a.length - 1] * b[a.length - 1] : 0;
-  let odd = 0;
-  for (let i = 1; i < a.length; i += 2) {
-    even += a[i - 1] * b[i - 1];
-    odd += a[i] * b[i];
-  }
-  return even + odd;
-}
 
 function addScaled(target: Float64Array, scale: number, source: Float64Array): void {
   for (let i = 0; i < target.length; i++) target[i] += scale * source[i];

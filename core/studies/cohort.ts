@@ -5,15 +5,12 @@ import { blockOf } from '../learn/blocks.js';
 import { surveyWindows } from '../learn/sample.js';
 import { type LatLon, metresBetween } from '../map/box.js';
 import type { Cell } from '../map/grids.js';
-import { type Piece, renderCells, type Role, withRole } from '../map/pieces.js';
+import { type Piece, type Role, withRole } from '../map/pieces.js';
 import { PointIndex } from '../map/point-index.js';
-import { Scene } from '../map/scene.js';
-import { decodeShard } from '../map/shard.js';
+import { renderPieces } from '../map/render.js';
 import { tileOf } from '../map/tiles.js';
 import { quantile } from '../metrics.js';
 import { seeded, shuffled } from '../random.js';
-import { getObject } from '../store/objects.js';
-import { once } from '../store/steps.js';
 import type { Store } from '../store/store.js';
 import type { StudySettings } from './settings.js';
 import type { Study } from './study.js';
@@ -76,16 +73,11 @@ export async function renderCohort(
 
   const cohort: Piece[] = [];
   for (const [tile, [{ shard }]] of groupBy(pieces, ({ tile }) => tile)) {
-    let scene: Scene | undefined;
-    for (const { role, byTile } of members) {
-      const own = byTile.get(tile)?.map(({ id, lat, lon }) => ({ id, lat, lon }));
-      if (!own) continue;
-      const rendering = await once(store, 'render', [shard, own], async () => {
-        scene ??= new Scene(tile, decodeShard(await getObject(store, shard)));
-        return renderCells(store, scene, own);
-      });
-      cohort.push({ tile, shard, roles: [role], expected: own.length, ...rendering });
-    }
+    const groups = members.map(({ role, byTile }) => ({
+      roles: [role],
+      cells: (byTile.get(tile) ?? []).map(({ id, lat, lon }) => ({ id, lat, lon })),
+    }));
+    cohort.push(...(await renderPieces(store, { tile, shard }, groups)));
   }
   return { cohort, notes };
 }

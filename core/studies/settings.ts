@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { InputError } from '../errors.js';
-import { flagOf } from '../settings.js';
+import { parseFlags } from '../settings.js';
 import { meta, whole } from '../settings/fields.js';
 import { recipeSettings } from '../settings/recipe.js';
 
@@ -55,8 +54,5 @@ export type StudySettings = z.output<typeof studyOptions> & {
 };
 
 export function parseStudyOptions(options: object): z.output<typeof studyOptions> {
-  const { data, error } = studyOptions.safeParse(options);
-  if (data) return data;
-  const faults = error.issues.map(({ path, message }) => `${flagOf(String(path[0]))}: ${message}.`);
-  throw new InputError(faults.join('\n'));
+  return parseFlags(studyOptions, options);
 }

@@ -1,5 +1,5 @@
 /** Cuts an extract, .osm.pbf or GeoJSON, into shards. Memory does not grow with the file. */
-import { chunked, getOrAdd, sum } from '../../core/collections.js';
+import { chunked, chunkedByWeight, getOrAdd, sum } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
 import { type Box, union } from '../../core/map/box.js';
 import { type Tile, type TileRange, tilesIn } from '../../core/map/tiles.js';
@@ -52,17 +52,7 @@ export async function inspectExtract(file: string): Promise<Extract> {
 /** Enough runs to keep every thread busy, none so long that its features strain memory. */
 function intoRuns(blobs: Blob[]): Blob[][] {
   const runBytes = Math.min(8 << 20, Math.max(1 << 18, sum(blobs.map(({ size }) => size)) / 16));
-  let bytes = Infinity;
-  const runs: Blob[][] = [];
-  for (const blob of blobs) {
-    if (bytes >= runBytes) {
-      runs.push([]);
-      bytes = 0;
-    }
-    runs[runs.length - 1].push(blob);
-    bytes += blob.size;
-  }
-  return runs;
+  return chunkedByWeight(blobs, ({ size }) => size, runBytes);
 }
 
 /** Runs the tasks side by side while progress moves from one share to another. */

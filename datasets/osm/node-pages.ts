@@ -2,8 +2,9 @@
  * Node locations on the shelf, in pages of 256 in order of id. Memory holds 32 bytes a page and a
  * cache of fixed size; the operating system keeps as many more pages as it has room for.
  */
+import { floorIndex } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
-import { floorIndex, type Shelf, SLOT, type Slots } from './shelf.js';
+import { type Shelf, SLOT, type Slots } from './shelf.js';
 
 /** A node is its key as a double, then x and y as 32-bit integers. */
 const NODE_BYTES = 16;

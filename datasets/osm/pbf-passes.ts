@@ -1,5 +1,5 @@
 /** The three passes over an .osm.pbf. Each call takes a run of blobs, so threads share the file. */
-import { getOrAdd } from '../../core/collections.js';
+import { floorIndex, getOrAdd } from '../../core/collections.js';
 import type { ElementType } from '../../core/map/classes.js';
 import type { Geometry, Path } from '../../core/map/geometry.js';
 import { Harvest, type Job, type Yield } from './harvest.js';
@@ -7,7 +7,7 @@ import { keyOf, NodeReader, NodeWriter } from './node-pages.js';
 import { Block, type Element } from './pbf-block.js';
 import { type Blob, PbfFile } from './pbf-file.js';
 import { matters, select, type Selection } from './selection.js';
-import { floorIndex, Shelf, SLOT, type Slots } from './shelf.js';
+import { Shelf, SLOT, type Slots } from './shelf.js';
 
 interface Pass {
   job: Job;

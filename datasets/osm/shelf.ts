@@ -25,17 +25,6 @@ export function joinSlots(lists: readonly ArrayLike<number>[]): Slots {
   return joined;
 }
 
-/** The last of `count` ascending keys, `stride` apart, that is at most `key`; or -1. */
-export function floorIndex(keys: Float64Array, stride: number, count: number, key: number): number {
-  let low = -1;
-  for (let high = count - 1; low < high;) {
-    const middle = (low + high + 1) >> 1;
-    if (keys[middle * stride] <= key) low = middle;
-    else high = middle - 1;
-  }
-  return low;
-}
-
 export class Shelf implements Disposable {
   private readonly descriptors = new Map<number, number>();
   private readonly buffer = Buffer.allocUnsafe(BUFFER_BYTES);

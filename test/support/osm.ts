@@ -18,7 +18,7 @@ export const rectangle = (west: number, south: number, east: number, north: numb
 const units = (degrees: number) => Math.round(degrees * 1e7);
 const deltas = (values: number[]) => values.map((value, i) => value - (values[i - 1] ?? 0));
 
-function frame(type: string, write: (pbf: PbfWriter) => void, compress: boolean) {
+export function frame(type: string, write: (pbf: PbfWriter) => void, compress: boolean) {
   const encode = (fill: (pbf: PbfWriter) => void) => {
     const pbf = new PbfWriter();
     fill(pbf);

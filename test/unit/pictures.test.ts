@@ -6,7 +6,7 @@ import { sampleWindows } from '../../core/learn/sample.js';
 import { type LatLon, windowAround } from '../../core/map/box.js';
 import { Painter } from '../../core/map/painter.js';
 import { isUniform, packPicture, PICTURE_SIZE, unpackPicture } from '../../core/map/picture.js';
-import { renderCells } from '../../core/map/pieces.js';
+import { renderCells } from '../../core/map/render.js';
 import { sheetAsSvg } from '../../core/map/sheet.js';
 import { tileOf } from '../../core/map/tiles.js';
 import { mean, spearman } from '../../core/metrics.js';

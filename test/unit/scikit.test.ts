@@ -6,7 +6,6 @@ import { cellColumns, type Piece } from '../../core/map/pieces.js';
 import { averagePrecision, quantile, spearman } from '../../core/metrics.js';
 import {
   calinskiHarabasz,
-  cosine,
   divergence,
   entropy,
   principalPlane,
@@ -17,6 +16,7 @@ import { putJsonObject } from '../../core/store/objects.js';
 import { openStore } from '../../core/store/store.js';
 import { scoreLogits } from '../../core/studies/classify.js';
 import { newDirectory } from '../support/files.js';
+import { cosine } from '../../core/vectors.js';
 import { assertClose, reference, uniform } from '../support/reference.js';
 
 describe('on the same inputs as scikit-learn and SciPy', () => {

@@ -4,8 +4,6 @@
  * therefore holds no permit.
  */
 import {
-  ActivityFailure,
-  ApplicationFailure,
   condition,
   continueAsNew,
   defineSignal,
@@ -17,6 +15,7 @@ import {
 import type { Errand, Outcome } from '../../activities/crawling/fetch.js';
 import type { Policy } from '../../core/endpoints.js';
 import type { Usage } from '../../datasets/exchange.js';
+import { causeOf } from '../operations/failures.js';
 import { on } from '../queues.js';
 
 export interface Ticket {
@@ -116,9 +115,7 @@ class Gate {
       }
       return result;
     } catch (error) {
-      const cause = error instanceof ActivityFailure ? error.cause : undefined;
-      const type = cause instanceof ApplicationFailure ? cause.type : undefined;
-      return { kind: 'fatal', type, message: cause?.message ?? String(error) };
+      return { kind: 'fatal', ...causeOf(error) };
     }
   }
 }

@@ -1,4 +1,5 @@
 /** What the network sees of a situation and of each candidate, all of it from the past. */
+import { dot } from '../../vectors.js';
 import { type Matrix, rowOf } from '../../store/arrow.js';
 import { Atlas } from '../atlas.js';
 import {
@@ -49,12 +50,6 @@ function clockFace(moment: Moment): number[] {
 function rush({ byHour, visits }: Tally, hour: number): number {
   const around = byHour[(hour + 23) % 24] + byHour[hour % 24] + byHour[(hour + 1) % 24];
   return Math.log((8 * around + 4) / (visits + 4));
-}
-
-function dot(a: Float32Array, b: Float32Array): number {
-  let total = 0;
-  for (let i = 0; i < a.length; i++) total += a[i] * b[i];
-  return total;
 }
 
 export class Features {
