@@ -33,6 +33,11 @@ export function command(
 export const reader = (...args: Parameters<typeof command>): Command =>
   command(...args).option('--snapshot <ID>', 'the snapshot (default: the current one)');
 
+export const DETACH = [
+  '--detach',
+  'start the run on a cluster or under `esle up`, and return',
+] as const;
+
 export const deviceOption = (description: string): Option =>
   new Option('--device <NAME>', description).choices(DEVICE_CHOICES).default('auto');
 

@@ -8,6 +8,8 @@ import type { DateOrder } from './dates.js';
 import { withHeader } from './foursquare.js';
 import { blaming, fetchInput } from './inputs.js';
 
+const MEMORY_MB = 1536;
+
 const NO_CATEGORY = '(none)';
 const ROWS_AT_A_TIME = 100_000;
 
@@ -58,7 +60,7 @@ export interface CheckinFile {
 }
 
 async function read(file: string, dateOrder?: DateOrder): Promise<CheckinFile> {
-  using database = await Database.open();
+  using database = await Database.open(MEMORY_MB);
   const { rows, found } = await parseRows(database, file, dateOrder);
   await database.run(NUMBERING);
   const [{ kept, usable }] = await database.rows<Record<'kept' | 'usable', number>>(

@@ -4,11 +4,12 @@ import { createReadStream } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { pipeline, type Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
 import { createGunzip } from 'node:zlib';
 import { InputError, messageOf } from '../core/errors.js';
 import { headOf } from './inputs.js';
 
+/** It is decoded whole. The larger of the published files has under 100 MB. */
+const MAX_MIB = 500;
 const HEADER = 'user\tpoi\tcategory id\tcategory\tlat\tlon\ttz offset min\tutc time\n';
 const FIRST_ROW = /^\s*([^\t\n]*\t){7}\w{3} \w{3} \d\d [\d:]{8} [+-]\d{4} \d{4}\s/;
 
@@ -25,17 +26,24 @@ export async function withHeader(file: string, scratch: string): Promise<string>
     isPacked
       ? pipeline(createReadStream(file), createGunzip(), () => undefined)
       : createReadStream(file);
-  let bytes: Buffer | undefined;
+  const chunks: Buffer[] = [];
+  let size = 0;
   try {
-    for await (const start of open()) {
-      if (FIRST_ROW.test((start as Buffer).toString())) bytes = await buffer(open());
-      break;
+    for await (const chunk of open() as AsyncIterable<Buffer>) {
+      if (size === 0 && !FIRST_ROW.test(chunk.toString())) break;
+      chunks.push(chunk);
+      if ((size += chunk.length) > MAX_MIB << 20) break;
     }
   } catch (error) {
     throw new InputError(`it is damaged: ${messageOf(error)}.`);
   }
-  if (!bytes) return file;
+  if (size === 0) return file;
+  if (size > MAX_MIB << 20)
+    throw new InputError(
+      `without a header it may have ${MAX_MIB} MiB. Add one, and save it as UTF-8.`,
+    );
 
+  const bytes = Buffer.concat(chunks);
   const copy = path.join(scratch, 'foursquare.tsv');
   const text = new TextDecoder(isUtf8(bytes) ? 'utf-8' : 'latin1').decode(bytes);
   await writeFile(copy, [HEADER, text]);

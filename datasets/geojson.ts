@@ -8,6 +8,8 @@ import { type Geometry, isRing, oriented, type Path, vertexAt } from '../core/ma
 export type Feature = GeoJSON.Feature<GeoJSON.Geometry | null, Record<string, unknown> | null>;
 
 const MAX_NESTING = 64;
+/** A feature is held whole, and a country's outline can be one. */
+const MAX_FEATURE_MIB = 256;
 
 /** Visits a FeatureCollection, a Feature, a bare geometry, or a sequence of any of them. */
 export async function eachFeature(
@@ -17,7 +19,9 @@ export async function eachFeature(
   const parser = new JSONParser({ separator: '' });
   let count = 0;
   let depth = 0;
+  let held = 0;
   const emit = (value: unknown): void => {
+    held = 0;
     const { type } = (value ?? {}) as Partial<GeoJSON.GeoJsonObject>;
     if (type === 'FeatureCollection') return;
     if (type === undefined) throw new InputError('it is JSON, but not GeoJSON: "type" is missing.');
@@ -38,6 +42,8 @@ export async function eachFeature(
 
   try {
     for await (const text of createReadStream(file, 'utf8') as AsyncIterable<string>) {
+      if ((held += text.length) > MAX_FEATURE_MIB << 20)
+        throw new InputError(`feature ${count + 1} has more than ${MAX_FEATURE_MIB} MiB.`);
       // RFC 8142 starts each text of a sequence with a record separator.
       parser.write(text.replaceAll('\x1e', ' '));
     }

@@ -19,7 +19,8 @@ export type Place<Field extends string> = Partial<Record<Field, string>> & { pos
 
 type Row<Field extends string> = Partial<Record<Field | 'lat' | 'lon', string | null>>;
 
-export const MAX_PLACES = 2_000_000;
+const MAX_PLACES = 2_000_000;
+const MEMORY_MB = 512;
 const MAX_GBFS_BYTES = 128 << 20;
 
 const POSITION: Headers<'lat' | 'lon'> = {
@@ -69,8 +70,12 @@ function pick<Field extends string>(headers: Headers<Field>, record: object): Ro
 
 /** The `data` of a GBFS file. */
 export async function readGbfs(file: string): Promise<Record<string, unknown> | undefined> {
-  if (!startsLikeJson(await headOf(file)) || (await stat(file)).size > MAX_GBFS_BYTES)
-    return undefined;
+  const head = await headOf(file);
+  if (!startsLikeJson(head)) return undefined;
+  if ((await stat(file)).size > MAX_GBFS_BYTES) {
+    if (!/^\W*(data|last_updated|ttl|version)"/.test(head.toString())) return undefined;
+    throw new InputError('a GBFS file may have at most 128 MiB.');
+  }
   const text = new TextDecoder().decode(await readFile(file));
   if (!/"(stations|feeds)"\s*:/.test(text)) return undefined;
   try {
@@ -80,14 +85,24 @@ export async function readGbfs(file: string): Promise<Record<string, unknown> | 
   }
 }
 
+function checkCount(rows: number): void {
+  if (rows > MAX_PLACES)
+    throw new InputError(`it has more than ${MAX_PLACES.toLocaleString('en')} rows.`);
+}
+
 async function readRows<Field extends string>(
   file: string,
   layout: Layout<Field>,
 ): Promise<Row<Field>[]> {
   if (!startsLikeJson(await headOf(file))) {
-    using database = await Database.open();
+    using database = await Database.open(MEMORY_MB);
     const { relation } = await openTable(database, file, layout);
-    return await queryFile<Row<Field>>(database, `FROM ${relation} LIMIT ${MAX_PLACES + 1}`);
+    const [{ Count }] = await queryFile<{ Count: number }>(
+      database,
+      `CREATE TABLE places AS FROM ${relation} LIMIT ${MAX_PLACES + 1}`,
+    );
+    checkCount(Count);
+    return await database.rows<Row<Field>>('FROM places');
   }
 
   const { stations } = (await readGbfs(file)) ?? {};
@@ -98,8 +113,7 @@ async function readRows<Field extends string>(
   await eachFeature(file, ({ id, properties, geometry }) => {
     const parts = geometriesOf(geometry).flatMap(({ parts }) => parts);
     const centre = parts.length > 0 ? centreOf(toDegrees(boundsOf(parts))) : undefined;
-    if (rows.length <= MAX_PLACES)
-      rows.push(pick(layout.headers, { id, ...properties, ...centre }));
+    checkCount(rows.push(pick(layout.headers, { id, ...properties, ...centre })));
   });
   return rows;
 }
@@ -114,8 +128,7 @@ export async function readPlaces<Field extends string>(
     required: [...new Set(['lat', 'lon', ...Object.keys(own)])].map((field) => [field as Field]),
   });
   if (rows.length === 0) throw new InputError('it has no rows.');
-  if (rows.length > MAX_PLACES)
-    throw new InputError(`it has more than ${MAX_PLACES.toLocaleString('en')} rows.`);
+  checkCount(rows.length);
   return rows.map((row, index) => {
     const filled = Object.fromEntries(Object.entries(row).filter(([, text]) => text));
     return { ...filled, position: positionOf(row, index + 1) } as Place<Field>;

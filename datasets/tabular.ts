@@ -87,6 +87,11 @@ function tableOf<Field extends string>(
   };
 }
 
+class EndlessLineError extends InputError {
+  override message =
+    'reading it ran out of memory. Look for a line, or a quote, that does not end.';
+}
+
 /** Runs a query over a user's file, and blames the file for a failure. */
 export async function queryFile<Row>(database: Database, sql: string): Promise<Row[]> {
   try {
@@ -95,6 +100,8 @@ export async function queryFile<Row>(database: Database, sql: string): Promise<R
     const message = messageOf(error);
     if (/unicode|utf-?8/i.test(message))
       throw new InputError('it is not UTF-8 text. Save it as "CSV UTF-8".');
+    // DuckDB looks at a line's length only once it has all of it.
+    if (message.startsWith('Out of Memory')) throw new EndlessLineError();
     throw new InputError(message.split('\n')[0]);
   }
 }
@@ -136,6 +143,7 @@ export async function openTable<Field extends string>(
     const sql = `SELECT [*COLUMNS(*)] AS cells FROM ${csv(separator, MAX_COLUMNS)} LIMIT ${ROWS_ABOVE_HEADER + 1}`;
     const rows = await queryFile<{ cells: (string | null)[] }>(database, sql).catch(
       (error: unknown) => {
+        if (error instanceof EndlessLineError) throw error;
         failure ??= error;
         return [];
       },

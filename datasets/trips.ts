@@ -10,7 +10,8 @@ import { tablesIn } from './zip.js';
 
 export type TripOptions = Pick<Settings, 'dateOrder' | 'tripColumns'>;
 
-const MEMORY_LIMIT = '768MB';
+/** Left to itself, DuckDB keeps all of the file that it has read. */
+const MEMORY_MB = 768;
 
 const spelt = (sides: string[], ...endings: string[]): string[] =>
   endings.flatMap((ending) => sides.map((side) => `${side} ${ending}`));
@@ -88,9 +89,7 @@ async function readTable(
   file: string,
   { dateOrder, tripColumns = {} }: TripOptions,
 ): Promise<Usage> {
-  using database = await Database.open();
-  // Left to itself, DuckDB keeps all of the file that it has read, up to most of the memory.
-  await database.run(`SET memory_limit = '${MEMORY_LIMIT}'`);
+  using database = await Database.open(MEMORY_MB);
   const { relation, found } = await openTable(database, file, {
     headers: withOwnHeaders(LAYOUT.headers, tripColumns),
     required: [

@@ -55,12 +55,7 @@ export const filterGradient: tf.KernelConfig = {
     ].map((data) => ({ type: 'int32', data }));
 
     return tf.tidy(() => {
-      const laidOut = backend.runWebGPUProgram(
-        program,
-        [x],
-        'float32',
-        uniforms,
-      );
+      const laidOut = backend.runWebGPUProgram(program, [x], 'float32', uniforms);
       const patches = tf.reshape(tf.engine().makeTensorFromTensorInfo(laidOut), [-1, patchSize]);
       return tf.reshape(
         tf.matMul(patches, tf.reshape(dy, [-1, conv.outChannels]), true),

@@ -58,7 +58,9 @@ function addScheduleCommands(program: Command): void {
     'schedule create --cron "30 2 * * *" --timezone Asia/Tokyo',
   );
   withSettings(withTiming(create)).action(lazily(schedule, 'create'));
-  command(group, 'list', "list the store's schedules").action(lazily(schedule, 'list'));
+  command(group, 'list', "list the store's schedules", 'schedule list --json').action(
+    lazily(schedule, 'list'),
+  );
 
   const controls = [
     ['describe', 'describe', 'show its times, recent runs and settings'],
@@ -68,16 +70,19 @@ function addScheduleCommands(program: Command): void {
     ['delete', 'remove', 'remove the schedule; snapshots stay'],
   ] as const;
   for (const [name, action, description] of controls) {
-    command(group, name, description)
+    command(group, name, description, `schedule ${name} --name city`)
       .option('--job <KIND>', "which of the region's schedules, as `list` names it", 'run')
       .action(lazily(schedule, action));
   }
 }
 
 function addSnapshotCommands(program: Command): void {
-  command(program, 'snapshots', "list a region's snapshots, newest first").action(
-    lazily(history, 'snapshots'),
-  );
+  command(
+    program,
+    'snapshots',
+    "list a region's snapshots, newest first",
+    'snapshots --name city --json',
+  ).action(lazily(history, 'snapshots'));
   command(
     program,
     'diff [from] [to]',
@@ -86,13 +91,19 @@ function addSnapshotCommands(program: Command): void {
   )
     .option('--count <N>', 'how many rows to show; --json gives all', positive, 20)
     .action(lazily(history, 'diff'));
-  reader(program, 'verify', 'check every object of a snapshot against its checksum')
+  reader(
+    program,
+    'verify',
+    'check every object of a snapshot against its checksum',
+    'verify --name city --set-aside',
+  )
     .option('--set-aside', 'move damaged objects to damaged/, so that the next run rebuilds them')
     .action(lazily(history, 'verify'));
   command(
     program,
     'rollback [snapshot]',
     'make another snapshot current (default: the one before)',
+    'rollback --name city 20270102T023000Z-4f9c1a',
   ).action(lazily(maintenance, 'rollback'));
   command(
     program,
@@ -136,11 +147,21 @@ export function addOperationsCommands(program: Command): void {
       'init --osm city.osm.pbf --ports stations.csv',
     ),
   ).action(lazily(init, 'init'));
-  command(program, 'schema', 'print the JSON Schema of esle.yaml').action(lazily(init, 'schema'));
+  command(
+    program,
+    'schema',
+    'print the JSON Schema of esle.yaml',
+    'schema > esle.schema.json',
+  ).action(lazily(init, 'schema'));
   addSnapshotCommands(program);
   addScheduleCommands(program);
   withServing(
-    command(program, 'up', "run the store's own Temporal and workers, so that schedules fire"),
+    command(
+      program,
+      'up',
+      "run the store's own Temporal and workers, so that schedules fire",
+      'up --store /srv/esle',
+    ),
   ).action(lazily(serve, 'up'));
   withServing(
     command(

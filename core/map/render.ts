@@ -43,7 +43,11 @@ export async function renderPieces(
   return pieces;
 }
 
-export async function renderCells(store: Store, scene: Scene, cells: readonly Cell[]): Promise<Rendering> {
+export async function renderCells(
+  store: Store,
+  scene: Scene,
+  cells: readonly Cell[],
+): Promise<Rendering> {
   const views = cells.map((cell) => scene.view(cell));
   const { cell_id, lat, lon } = cellColumns(cells);
   const counts = CLASSES.map(({ name }, i): [string, arrow.Vector] => [

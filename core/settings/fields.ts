@@ -27,7 +27,11 @@ export const location = z
   );
 
 export const whole = (least: number, most: number): z.ZodCoercedNumber =>
-  z.coerce.number('expected a number').int('expected a whole number').min(least).max(most);
+  z.coerce
+    .number('expected a number')
+    .int('expected a whole number')
+    .min(least, `expected at least ${least}`)
+    .max(most, `expected at most ${most}`);
 
 export const meta = (
   argument: string | undefined,

@@ -57,10 +57,12 @@ export class Database implements Disposable {
     private readonly connection: duck.DuckDBConnection,
   ) {}
 
-  static async open(): Promise<Database> {
+  /** Past `megabytes` it spills to disk, or fails. By default it may take most of the memory. */
+  static async open(megabytes?: number): Promise<Database> {
     const instance = await duck.DuckDBInstance.create(':memory:', {
       autoinstall_known_extensions: 'false',
       autoload_known_extensions: 'false',
+      ...(megabytes && { memory_limit: `${megabytes}MB` }),
       temp_directory: path.join(tmpdir(), `esle-duckdb-${randomUUID()}`),
     });
     return new Database(instance, await instance.connect());

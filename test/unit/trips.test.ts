@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { crc32, gzipSync } from 'node:zlib';
+import { gzipSync } from 'node:zlib';
 import { sum } from '../../core/collections.js';
 import { portsFromTrips, withTrips } from '../../core/siting/usage.js';
 import { stationFeedOf } from '../../datasets/gbfs.js';
@@ -8,29 +8,7 @@ import { readTrips } from '../../datasets/trips.js';
 import { newFile, realData } from '../support/files.js';
 
 const refusal = (message: RegExp) => ({ name: 'InputError', message });
-
-/** An archive of stored entries. `size` overrides what each claims to unpack to. */
-function zip(files: Record<string, string | Buffer>, size?: number) {
-  const [bodies, directory]: Buffer[][] = [[], []];
-  for (const [name, content] of Object.entries(files)) {
-    const data = Buffer.from(content);
-    const facts = Buffer.alloc(26);
-    facts.writeUInt16LE(size ? 8 : 0, 4);
-    facts.writeUInt32LE(crc32(data), 10);
-    facts.writeUInt32LE(data.length, 14);
-    facts.writeUInt32LE(size ?? data.length, 18);
-    facts.writeUInt16LE(name.length, 22);
-    const place = Buffer.alloc(14);
-    place.writeUInt32LE(Buffer.concat(bodies).length, 10);
-    directory.push(Buffer.concat([Buffer.from('PK\x01\x02\0\0'), facts, place, Buffer.from(name)]));
-    bodies.push(Buffer.concat([Buffer.from('PK\x03\x04'), facts, Buffer.from(name), data]));
-  }
-  const end = Buffer.alloc(22, 'PK\x05\x06').fill(0, 4);
-  for (const offset of [8, 10]) end.writeUInt16LE(directory.length, offset);
-  end.writeUInt32LE(Buffer.concat(directory).length, 12);
-  end.writeUInt32LE(Buffer.concat(bodies).length, 16);
-  return Buffer.concat([...bodies, ...directory, end]);
-}
+import { zip } from '../support/zip.js';
 
 describe('trips', () => {
   const ports = [
