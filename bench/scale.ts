@@ -6,6 +6,7 @@
 import { formatTable } from '../cli/output.js';
 import { Snapshot } from '../core/store/snapshot.js';
 import { Esle } from '../test/support/cli.js';
+import { newDirectory } from '../test/support/files.js';
 import { connectToCluster } from '../worker/cluster.js';
 import { findJob } from '../worker/jobs.js';
 import { statusOf } from '../worker/status.js';
@@ -16,7 +17,7 @@ import { rounded, secondsOf, watchMemory } from './support/measure.js';
 async function historyOf(store: string) {
   await using cluster = await connectToCluster(store);
   const handle = (await findJob(cluster.client, store))!;
-  const { historyLength, historySize } = await handle.describe();
+  const { historyLength, historySize, closeTime } = await handle.describe();
   const { events } = await handle.fetchHistory();
   const payloads = events!.flatMap((event) => [
     ...(event.activityTaskScheduledEventAttributes?.input?.payloads ?? []),
@@ -24,7 +25,12 @@ async function historyOf(store: string) {
   ]);
   const { stages } = await statusOf(handle);
   return {
-    ...Object.fromEntries(stages.map(({ name, seconds }) => [`${name}, s`, seconds])),
+    ...Object.fromEntries(
+      stages.map(({ name, startedAt, seconds = (+closeTime! - startedAt) / 1000 }) => [
+        `${name}, s`,
+        seconds,
+      ]),
+    ),
     'history, events': historyLength,
     'history, MB': historySize! / 1e6,
     'largest payload, kB': Math.max(...payloads.map(({ data }) => data?.length ?? 0)) / 1e3,
@@ -34,8 +40,8 @@ async function historyOf(store: string) {
 const columns: Record<string, Record<string, number | undefined>> = {};
 for (const copies of process.argv.length > 2 ? process.argv.slice(2) : ['1', '10', '100']) {
   const flags = await manyTokyos(Number(copies));
-  const esle = new Esle();
-  using memory = watchMemory(esle.directory);
+  const esle = new Esle({ ESLE_STORE: newDirectory() });
+  using memory = watchMemory(esle.store);
   const seconds = await secondsOf(() => esle.json('run', ...flags));
   const { manifest } = await Snapshot.open({ store: esle.store });
   columns[`${copies} ×`] = {

@@ -11,6 +11,10 @@ import type { Store } from '../core/store/store.js';
 const SHEET_PIXELS = 1280;
 const MAX_SHEETS = 48;
 const QUALITY = 55;
+/** On a coarse sheet most features are houses that would not show, and each costs a call to Skia. */
+const SPECK_PIXELS = 2;
+/** Keeps the main roads visible on a country's sheets. */
+const LEAST_ZOOM = 0.045;
 const ZOOM_16_METRES_PER_PIXEL = 2.389;
 
 export interface SheetPlan {
@@ -58,7 +62,12 @@ export function paintSheet(store: Store, plan: SheetPlan): Promise<PaintedSheet>
     for (const shard of plan.shards) {
       const own = tileBox(shard.tile);
       const tile = createCanvas(width, height).getContext('2d');
-      (await painterOf(store, shard)).paint(tile, toUnits(own), zoom);
+      (await painterOf(store, shard)).paint(
+        tile,
+        toUnits(own),
+        Math.max(zoom, LEAST_ZOOM),
+        SPECK_PIXELS,
+      );
       sheet
         .getContext('2d')
         .putImageData(

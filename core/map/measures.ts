@@ -1,6 +1,6 @@
 /** A window as plain numbers on a log scale: the encoder's targets, and the site model's features. */
 import { KINDS } from './classes.js';
-import { inkOf, LAYERS } from './raster.js';
+import { inkOf } from './raster.js';
 import type { View } from './scene.js';
 
 const names = KINDS.map(({ name }) => name);
@@ -17,6 +17,7 @@ export const MEASURES: readonly Measure[] = (['count', 'core', 'extent'] as cons
 
 export function measuresOf({ counts, coreCounts, raster }: View): number[] {
   const ink = inkOf(raster);
-  const extents = names.map((name) => Math.log1p(ink[LAYERS.indexOf(name)]) / 2);
+  // The layers begin with one for each kind.
+  const extents = names.map((_, kind) => Math.log1p(ink[kind]) / 2);
   return [...Array.from(counts, Math.log1p), ...Array.from(coreCounts, Math.log1p), ...extents];
 }

@@ -37,11 +37,15 @@ export class Painter {
     return packPicture(context.getImageData(0, 0, PICTURE_SIZE, PICTURE_SIZE).data);
   }
 
-  /** Fills the canvas with a box given in units. `zoom` is its scale against zoom 16's. */
-  paint(context: SKRSContext2D, window: Box, zoom: number): void {
+  /**
+   * Fills the canvas with a box given in units. `zoom` is its scale against zoom 16's. Areas under
+   * `speckPixels` across are left out.
+   */
+  paint(context: SKRSContext2D, window: Box, zoom: number, speckPixels = 0): void {
     const { scene } = this;
+    const speck = (speckPixels * (window.north - window.south)) / context.canvas.height;
     const marks = new Map<Paint, Geometry[]>();
-    for (const { tags, geometry } of scene.featuresNear(window)) {
+    for (const { tags, geometry } of scene.featuresNear(window, speck)) {
       const byShape = getOrAdd(this.paints, tags, (): Partial<Record<Shape, Paint[]>> => ({}));
       for (const paint of (byShape[geometry.shape] ??= paintsOf(tags, geometry.shape))) {
         getOrAdd(marks, paint, () => []).push(geometry);

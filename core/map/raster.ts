@@ -63,23 +63,25 @@ export function litPixels(
 const CORE_MARGIN = 13;
 export const CORE_METRES = WINDOW_METRES * (1 - (2 * CORE_MARGIN) / RASTER_SIZE);
 
+const isMiddle = (index: number): boolean =>
+  index >= CORE_MARGIN && index < RASTER_SIZE - CORE_MARGIN;
+const IS_CORE = Uint8Array.from(
+  { length: RASTER_PIXELS },
+  (_, pixel) => +(isMiddle(pixel % RASTER_SIZE) && isMiddle(Math.floor(pixel / RASTER_SIZE))),
+);
+
 /** The sum of each layer's pixels, and then the same within the core. */
 export function inkOf(raster: Raster): Float32Array {
-  const ink = new Float32Array(2 * LAYERS.length);
-  const isCore = (index: number): boolean =>
-    index >= CORE_MARGIN && index < RASTER_SIZE - CORE_MARGIN;
-  let position = 0;
-  for (let i = 0; i < raster.length; i += 2) {
+  const sums = new Int32Array(2 * LAYERS.length);
+  for (let i = 0, position = 0; i < raster.length; i += 2) {
     const end = position + raster[i];
-    const value = raster[i + 1] / 255;
+    const value = raster[i + 1];
     for (; value > 0 && position < end; position++) {
       const layer = (position / RASTER_PIXELS) | 0;
-      ink[layer] += value;
-      if (isCore(position % RASTER_SIZE) && isCore(((position / RASTER_SIZE) | 0) % RASTER_SIZE)) {
-        ink[LAYERS.length + layer] += value;
-      }
+      sums[layer] += value;
+      sums[LAYERS.length + layer] += value * IS_CORE[position & (RASTER_PIXELS - 1)];
     }
     position = end;
   }
-  return ink;
+  return new Float32Array(sums).map((total) => total / 255);
 }

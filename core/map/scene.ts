@@ -109,12 +109,19 @@ export class Scene {
     return { counts, coreCounts, amenities, raster: canvas.finish(), isBlank, isInWater };
   }
 
-  /** The features whose bounds meet the box. */
-  featuresNear(box: Box): { tags: Tags; geometry: Geometry }[] {
-    return Array.from(this.search(box), (feature) => ({
-      tags: this.tags[this.features.tagIndices[feature]],
-      geometry: geometryAt(this.features, feature),
-    }));
+  /** The features whose bounds meet the box, but for areas less than `speck` units across. */
+  featuresNear(box: Box, speck = 0): { tags: Tags; geometry: Geometry }[] {
+    const { bounds, features } = this;
+    const isSpeck = (i: number): boolean =>
+      SHAPES[features.shapes[i]] === 'area' &&
+      Math.max(bounds[4 * i + 2] - bounds[4 * i], bounds[4 * i + 3] - bounds[4 * i + 1]) < speck;
+    return Array.from(
+      this.search(box).filter((i) => !isSpeck(i)),
+      (feature) => ({
+        tags: this.tags[this.features.tagIndices[feature]],
+        geometry: geometryAt(this.features, feature),
+      }),
+    );
   }
 
   /** In the shard's own order, so that an edit elsewhere in it cannot change how the sums round. */

@@ -22,7 +22,7 @@ export const STEP_VERSIONS = {
   overpass: 1,
   tiles: 1,
   study: 1,
-  report: 1,
+  report: 2,
   'next-poi': 1,
 };
 
