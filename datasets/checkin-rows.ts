@@ -5,7 +5,7 @@ import { type DateOrder, findDateOrder, timestampOf } from './dates.js';
 import { withIsoDate } from './foursquare.js';
 import { numberOf, openTable, queryFile, type Table } from './tabular.js';
 
-export const MAX_CHECKINS = 5_000_000;
+const MAX_CHECKINS = 5_000_000;
 
 const HEADERS = {
   user: ['user id', 'user', 'uid'],

@@ -1,6 +1,6 @@
 import { codeOf, InputError, messageOf, SetupError } from '../core/errors.js';
 
-export const USER_AGENT = 'esle (location embeddings from OpenStreetMap)';
+const USER_AGENT = 'esle (location embeddings from OpenStreetMap)';
 
 /** Fills in `${ESLE_SECRET_…}`. Other variables stay out of reach of whoever starts a workflow. */
 function withSecrets(location: string): string {

@@ -56,7 +56,7 @@ export function withOwnHeaders<Field extends string>(
   return Object.fromEntries(entries) as Headers<Field>;
 }
 
-export function missingColumns<Field extends string>(
+function missingColumns<Field extends string>(
   { required }: Layout<Field>,
   seen: readonly (string | null)[],
 ): InputError {

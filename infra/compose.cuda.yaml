@@ -2,6 +2,7 @@
 #   docker compose -f infra/compose.yaml -f infra/compose.cuda.yaml up --build --wait
 services:
   gpu:
+    command: worker --queues gpu --device cuda --listen 0.0.0.0:9464
     build:
       args: { DEVICE: cuda }
     deploy:

@@ -19,7 +19,7 @@ import { describeDirections } from './colours.js';
 import type { Spot } from './data.js';
 
 /** A phone still pans smoothly with this many polygons. */
-export const MAX_SPOTS = 15_000;
+const MAX_SPOTS = 15_000;
 const AMENITIES_SHOWN = 8;
 const SQUARE_METRES = 200;
 

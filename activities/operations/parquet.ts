@@ -8,8 +8,9 @@ import { parquetFolder } from '../../core/store/manifest.js';
 import type { Snapshot } from '../../core/store/snapshot.js';
 import { makeScratch } from '../../infra/cache.js';
 
-/** About 100 MB of embeddings, which bounds the memory that a country needs. */
 const ROWS_PER_FILE = 131_072;
+/** DuckDB takes several times a file's size to write it. This is 25 MB of embeddings. */
+const VECTOR_FLOATS_PER_FILE = 2 ** 21;
 
 /** It reads every part, so a damaged one is also found before the snapshot is published. */
 export async function writeParquet(snapshot: Snapshot): Promise<void> {
@@ -18,7 +19,9 @@ export async function writeParquet(snapshot: Snapshot): Promise<void> {
   using database = await Database.open();
   const file = path.join(scratch.path, 'table.parquet');
   for (const table of snapshot.tableNames) {
-    const files = chunkedByWeight(snapshot.partsOf(table), ({ rows }) => rows, ROWS_PER_FILE);
+    const dimensions = table === 'embeddings' ? manifest.model?.recipe.dimensions : undefined;
+    const limit = dimensions ? VECTOR_FLOATS_PER_FILE / dimensions : ROWS_PER_FILE;
+    const files = chunkedByWeight(snapshot.partsOf(table), ({ rows }) => rows, limit);
     for (const [i, parts] of files.entries()) {
       await database.load(table, getTables(store, parts));
       await writeRelation(database, identifier(table), 'parquet', file);

@@ -20,10 +20,14 @@ export class PointIndex {
   within(centre: LatLon, metres: number): Found[] {
     const { west, south, east, north } = grow(boxAt(centre), metres);
     const turns = east > 180 ? [0, -360] : west < -180 ? [0, 360] : [0];
-    return turns
-      .flatMap((turn) => this.tree?.search(west + turn, south, east + turn, north) ?? [])
-      .map((index) => ({ index, metres: metresBetween(centre, this.points[index]) }))
-      .filter((found) => found.metres <= metres);
+    const found: Found[] = [];
+    for (const turn of turns) {
+      for (const index of this.tree?.search(west + turn, south, east + turn, north) ?? []) {
+        const distance = metresBetween(centre, this.points[index]);
+        if (distance <= metres) found.push({ index, metres: distance });
+      }
+    }
+    return found;
   }
 
   /** With no points at all, its distance is infinite. */

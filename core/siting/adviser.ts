@@ -4,6 +4,7 @@ import { InputError } from '../errors.js';
 import type { LatLon } from '../map/box.js';
 import { type Piece, type Role, withRole } from '../map/pieces.js';
 import { tileOf } from '../map/tiles.js';
+import { seeded, shuffled } from '../random.js';
 import { getTable } from '../store/arrow.js';
 import { getJsonObject } from '../store/objects.js';
 import type { Snapshot } from '../store/snapshot.js';
@@ -31,6 +32,8 @@ export interface RecommendedSite extends LatLon {
 }
 
 const SIMILAR_PORTS = 3;
+/** A larger network is compared with by sample, as each port takes a few kilobytes. */
+const MAX_PEERS = 10_000;
 
 export function checkHasSites({ tableNames, manifest }: Snapshot): void {
   if (!tableNames.includes('sites'))
@@ -68,10 +71,12 @@ export class Adviser {
     const { store, manifest } = snapshot;
     const model = siteModelOf(await getTable(store, snapshot.partsOf('site_model')[0]));
     const ports = await getPorts(store, manifest.tables.ports?.[0]);
-    const cells = ports.map(latticeCellOf).map((id) => ({ id, ...latticeCentreOf(id) }));
+    const compared =
+      ports.length > MAX_PEERS ? shuffled(ports, seeded('peers')).slice(0, MAX_PEERS) : ports;
+    const cells = compared.map(latticeCellOf).map((id) => ({ id, ...latticeCentreOf(id) }));
     const sites = await findSites(snapshot, 'learning', cells);
     const namesakes = groupBy(ports, ({ name }) => name);
-    const peers = ports.flatMap(({ id, name }, i) => {
+    const peers = compared.flatMap(({ id, name }, i) => {
       const label = !name ? id : namesakes.get(name)?.length === 1 ? name : `${name} (${id})`;
       const site = sites.get(cells[i].id);
       return site ? [{ label, site }] : [];

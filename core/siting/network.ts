@@ -48,8 +48,11 @@ export class Network {
     for (const { index, metres } of this.index.within(site, HORIZON_METRES)) {
       if (this.cells[index] === own) continue;
       nearest = Math.min(nearest, metres);
-      for (let i = 0; i < densities.length; i++)
-        densities[i] += 1 / (1 + (metres / SCALES_METRES[i]) ** 4);
+      for (let i = 0; i < densities.length; i++) {
+        // V8 multiplies for a square, but calls pow() for a fourth power.
+        const square = (metres / SCALES_METRES[i]) ** 2;
+        densities[i] += 1 / (1 + square * square);
+      }
     }
     const gap = Math.log(Math.max(nearest, 100) / 400);
     return { ...site, network: Float32Array.of(gap, Math.abs(gap), ...densities.map(Math.log1p)) };

@@ -17,7 +17,7 @@ export interface Constraints {
 }
 
 export const DEFAULT_COUNT = 10;
-export const DEFAULT_SPACING = 300;
+const DEFAULT_SPACING = 300;
 const MAX_COUNT = 10_000;
 
 /** Greedy: the best cell that is still allowed, until there are enough or none is left. */

@@ -21,6 +21,9 @@ const FORMATS = {
 
 type Format = (typeof FORMATS)[keyof typeof FORMATS];
 
+/** With DuckDB's default of 122,880, writing embeddings takes a gigabyte of memory. */
+const ROW_GROUP_ROWS = 16_384;
+
 const GEOPARQUET = {
   version: '1.1.0',
   primary_column: 'geometry',
@@ -66,7 +69,7 @@ export async function writeRelation(
     const metadata = `{licence: ${literal(ODBL_NOTICE)}${geo}}`;
     await copy(
       hasPoints ? `*, ${point}` : '*',
-      `FORMAT parquet, COMPRESSION zstd, KV_METADATA ${metadata}`,
+      `FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE ${ROW_GROUP_ROWS}, KV_METADATA ${metadata}`,
     );
   } else {
     if (!hasPoints) throw new InputError('That table has no positions, so it cannot be GeoJSON.');

@@ -10,7 +10,7 @@ import { REQUESTS_AT_ONCE, unlessDamaged } from './references.js';
 import type { Store } from './store.js';
 
 /** Raise a step's version when the same inputs would give another result. */
-export const STEP_VERSIONS = {
+const STEP_VERSIONS = {
   crawl: 1,
   render: 1,
   train: 1,

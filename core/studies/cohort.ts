@@ -27,7 +27,7 @@ const some = <T>(items: readonly T[], limit: number): T[] =>
   shuffled(items, seeded('cohort')).slice(0, limit);
 
 /** The 10th percentile of the distances between two ports (section V). */
-export function spacingOf(ports: readonly LatLon[]): number {
+function spacingOf(ports: readonly LatLon[]): number {
   const sample = some(ports, MAX_SPACED_PORTS);
   const metres = sample.flatMap((a, i) => sample.slice(0, i).map((b) => metresBetween(a, b)));
   return Math.round(quantile(metres, 0.1));

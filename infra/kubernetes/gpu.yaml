@@ -23,7 +23,7 @@ spec:
       containers:
         - name: worker
           image: registry.example.com/esle:cuda
-          args: [worker, --queues=gpu, --listen=0.0.0.0:9464, --grace=110]
+          args: [worker, --queues=gpu, --device=cuda, --listen=0.0.0.0:9464, --grace=110]
           envFrom:
             - configMapRef: { name: esle }
             - secretRef: { name: esle, optional: true }

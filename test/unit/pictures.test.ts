@@ -71,7 +71,7 @@ describe('a picture', () => {
 
   it("keeps a caption's markup as text", async () => {
     const svg = sheetAsSvg([[{ picture: await paint(village()), caption: '<script>&' }]]);
-    assert.match(svg, />&#60;script&#62;&#38;</);
+    assert.match(svg, />&lt;script&gt;&amp;</);
   });
 
   it('resembles the real tiles of the same ground, and not those 100 m away', async function () {
