@@ -1,13 +1,13 @@
 /** Crawls a plan the size of Japan from a loopback server with tiny replies, killed half-way. */
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { range } from '../core/collections.js';
 import { Esle, until } from '../test/support/cli.js';
-import { TEMPORARY } from '../test/support/files.js';
 import { OsmMap } from '../test/support/osm.js';
 import { OverpassServer } from '../test/support/overpass.js';
 import { shardsOf } from '../test/support/province.js';
 import { connectToCluster } from '../worker/cluster.js';
+import './support/tidy.js';
 
 const map = new OsmMap();
 for (const i of range(36 * 33)) {
@@ -37,36 +37,32 @@ function start() {
   return run;
 }
 
-try {
-  const plan = await esle.json('plan', ...flags);
-  const startedAt = Date.now();
-  const first = start();
-  await until(() => server.log.length >= plan.requests / 2, 'half of the crawl', 3600);
-  first.child.kill('SIGKILL');
-  execFileSync('pkill', ['-9', '-f', `${esle.store}/.temporal`]);
-  await first.ended;
-  const { code, stderr } = await start().ended;
-  if (code !== 0) throw new Error(stderr);
-  const seconds = (Date.now() - startedAt) / 1000;
+const plan = await esle.json('plan', ...flags);
+const startedAt = Date.now();
+const first = start();
+await until(() => server.log.length >= plan.requests / 2, 'half of the crawl', 3600);
+first.child.kill('SIGKILL');
+execFileSync('pkill', ['-9', '-f', `${esle.store}/.temporal`]);
+await first.ended;
+const { code, stderr } = await start().ended;
+if (code !== 0) throw new Error(stderr);
+const seconds = (Date.now() - startedAt) / 1000;
 
-  await using cluster = await connectToCluster(esle.store);
-  const histories = [];
-  for await (const { workflowId, runId } of cluster.client.workflow.list()) {
-    histories.push(
-      (await cluster.client.workflow.getHandle(workflowId, runId).describe()).historyLength,
-    );
-  }
-  console.table({
-    cells: plan.cells,
-    shards: (await shardsOf(esle)).length,
-    blocks: plan.total,
-    requests: server.log.length,
-    'cells per request': Math.round(plan.cells / server.log.length),
-    'longest history (events)': Math.max(...histories),
-    'peak memory of the worker (MB)': Math.round(peak.megabytes),
-    'CPU of the worker (s)': Math.round([...peak.cpuSeconds.values()].reduce((a, b) => a + b)),
-    'wall time (s)': Math.round(seconds),
-  });
-} finally {
-  rmSync(TEMPORARY, { recursive: true, force: true, maxRetries: 5 });
+await using cluster = await connectToCluster(esle.store);
+const histories = [];
+for await (const { workflowId, runId } of cluster.client.workflow.list()) {
+  histories.push(
+    (await cluster.client.workflow.getHandle(workflowId, runId).describe()).historyLength,
+  );
 }
+console.table({
+  cells: plan.cells,
+  shards: (await shardsOf(esle)).length,
+  blocks: plan.total,
+  requests: server.log.length,
+  'cells per request': Math.round(plan.cells / server.log.length),
+  'longest history (events)': Math.max(...histories),
+  'peak memory of the worker (MB)': Math.round(peak.megabytes),
+  'CPU of the worker (s)': Math.round([...peak.cpuSeconds.values()].reduce((a, b) => a + b)),
+  'wall time (s)': Math.round(seconds),
+});

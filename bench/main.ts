@@ -1,4 +1,4 @@
-/** Runs the benchmarks that are named, or all of them: `npm run bench -- refresh siting`. */
+/** Runs the benchmarks that are named, or all of them: `npm run bench -- extract training`. */
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { cpus } from 'node:os';

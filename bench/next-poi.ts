@@ -5,7 +5,7 @@
  *   tsx bench/next-poi.ts [sizes, by default 0.1,1] [checkins.csv]
  */
 import { execFileSync } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { formatTable } from '../cli/output.js';
 import { range, sum } from '../core/collections.js';
@@ -18,7 +18,8 @@ import { Recommender } from '../core/nextpoi/recommender.js';
 import { readCheckins } from '../datasets/checkins.js';
 import { commuters, csvOf } from '../test/support/checkins.js';
 import { Esle } from '../test/support/cli.js';
-import { newFile, REAL_DATA, TEMPORARY } from '../test/support/files.js';
+import { newFile, REAL_DATA } from '../test/support/files.js';
+import './support/tidy.js';
 
 const NEW_YORK = path.join(REAL_DATA, 'checkins/nyc_getnext.csv.gz');
 const [sizes = '0.1,1', source = existsSync(NEW_YORK) ? NEW_YORK : undefined] =
@@ -89,13 +90,9 @@ async function measure(file: string) {
   };
 }
 
-try {
-  const city = source
-    ? (await readCheckins(source)).checkins
-    : commuters({ users: 1400, pois: 5000 });
-  const rows = [];
-  for (const size of sizes.split(',')) rows.push(await measure(resized(city, Number(size))));
-  console.log(formatTable(rows));
-} finally {
-  rmSync(TEMPORARY, { recursive: true, force: true, maxRetries: 5 });
-}
+const city = source
+  ? (await readCheckins(source)).checkins
+  : commuters({ users: 1400, pois: 5000 });
+const rows = [];
+for (const size of sizes.split(',')) rows.push(await measure(resized(city, Number(size))));
+console.log(formatTable(rows));

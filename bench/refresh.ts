@@ -3,14 +3,15 @@
  *
  *   tsx bench/refresh.ts [map.osm.pbf [more flags of `esle run`]]
  */
-import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { formatTable } from '../cli/output.js';
 import { Snapshot } from '../core/store/snapshot.js';
 import { Esle } from '../test/support/cli.js';
-import { REAL_DATA, TEMPORARY } from '../test/support/files.js';
+import { REAL_DATA } from '../test/support/files.js';
 import { OsmMap, rectangle } from '../test/support/osm.js';
 import { makeTown } from '../test/support/town.js';
+import './support/tidy.js';
 
 const TOKYO = path.join(REAL_DATA, 'osm/tokyo-2021-rebuilt.osm.pbf');
 const [source = existsSync(TOKYO) ? TOKYO : undefined, ...flags] = process.argv.slice(2);
@@ -47,26 +48,22 @@ async function addBuilding() {
   appendFileSync(osm, edit.toPbf().subarray(headerBytes));
 }
 
-try {
-  writeFileSync(osm, source ? readFileSync(source) : makeTown().map.toPbf());
-  const runs = [await time('full'), await time('no change')];
-  await addBuilding();
-  runs.push(await time('one edit'));
-  const { cells } = await esle.json('diff');
+writeFileSync(osm, source ? readFileSync(source) : makeTown().map.toPbf());
+const runs = [await time('full'), await time('no change')];
+await addBuilding();
+runs.push(await time('one edit'));
+const { cells } = await esle.json('diff');
 
-  const percent = (part: number, whole: number) => `${((100 * part) / whole).toFixed(1)}%`;
-  const rows = runs.map(({ run, seconds, cpuSeconds, slowest }) => ({
-    run,
-    seconds: +seconds.toFixed(1),
-    share: percent(seconds, runs[0].seconds),
-    'CPU seconds': +cpuSeconds.toFixed(1),
-    'CPU share': percent(cpuSeconds, runs[0].cpuSeconds),
-    'slowest stage': slowest,
-  }));
-  console.log(
-    `${path.basename(source ?? 'a generated town')}: the edit changed ${cells.length} cells`,
-  );
-  console.log(formatTable(rows));
-} finally {
-  rmSync(TEMPORARY, { recursive: true, force: true, maxRetries: 5 });
-}
+const percent = (part: number, whole: number) => `${((100 * part) / whole).toFixed(1)}%`;
+const rows = runs.map(({ run, seconds, cpuSeconds, slowest }) => ({
+  run,
+  seconds: +seconds.toFixed(1),
+  share: percent(seconds, runs[0].seconds),
+  'CPU seconds': +cpuSeconds.toFixed(1),
+  'CPU share': percent(cpuSeconds, runs[0].cpuSeconds),
+  'slowest stage': slowest,
+}));
+console.log(
+  `${path.basename(source ?? 'a generated town')}: the edit changed ${cells.length} cells`,
+);
+console.log(formatTable(rows));

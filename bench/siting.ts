@@ -1,12 +1,10 @@
 /** Runs three cities with the default settings, and prints the tables of docs/siting.md. */
-import { rmSync } from 'node:fs';
-import path from 'node:path';
 import { formatTable } from '../cli/output.js';
 import { Esle } from '../test/support/cli.js';
-import { REAL_DATA, TEMPORARY } from '../test/support/files.js';
+import { realFile } from './support/measure.js';
 
-const osm = (file: string) => ['--osm', path.join(REAL_DATA, 'osm', file)];
-const bike = (file: string) => path.join(REAL_DATA, 'bike', file);
+const osm = (file: string) => ['--osm', realFile(`osm/${file}`)];
+const bike = (file: string) => realFile(`bike/${file}`);
 
 const CITIES = {
   tokyo: [
@@ -25,20 +23,16 @@ const CITIES = {
 };
 
 const esle = new Esle(process.env.ESLE_STORE ? { ESLE_STORE: process.env.ESLE_STORE } : {});
-try {
-  // A city must be drawn before another can learn from it.
-  for (const [name, flags] of Object.entries(CITIES))
-    await esle.json('run', '--name', name, ...flags, '--until', 'render');
-  for (const [name, flags] of Object.entries(CITIES)) {
-    const others = Object.keys(CITIES).filter((other) => other !== name);
-    await esle.json('run', '--name', name, ...flags, '--ports-of', ...others);
-    const rows = await esle.query(
-      `PIVOT (FROM metrics WHERE task != 'labels' OR metric = 'macro_f1') ON method
+// A city must be drawn before another can learn from it.
+for (const [name, flags] of Object.entries(CITIES))
+  await esle.json('run', '--name', name, ...flags, '--until', 'render');
+for (const [name, flags] of Object.entries(CITIES)) {
+  const others = Object.keys(CITIES).filter((other) => other !== name);
+  await esle.json('run', '--name', name, ...flags, '--ports-of', ...others);
+  const rows = await esle.query(
+    `PIVOT (FROM metrics WHERE task != 'labels' OR metric = 'macro_f1') ON method
        USING first(printf('%.3f ± %.3f', value, sd)) GROUP BY task, protocol, metric ORDER BY ALL`,
-      ...['--name', name],
-    );
-    console.log(`${name}\n${formatTable(rows)}\n`);
-  }
-} finally {
-  rmSync(TEMPORARY, { recursive: true, force: true, maxRetries: 5 });
+    ...['--name', name],
+  );
+  console.log(`${name}\n${formatTable(rows)}\n`);
 }

@@ -8,6 +8,7 @@ import type { Snapshot } from '../core/store/snapshot.js';
 import { once } from '../core/store/steps.js';
 import type { Store } from '../core/store/store.js';
 import { readStudies, type StudyRecord } from '../core/studies/record.js';
+import { tablesOf } from '../core/studies/tables.js';
 import { figure, type Markup, markup, paragraph, section, table } from './html.js';
 
 const PLOTS_SHOWN = ['months', 'umap-all'];
@@ -50,17 +51,21 @@ async function trainingSection(store: Store, { losses }: Model): Promise<Markup>
   );
 }
 
-async function studySection(
-  store: Store,
-  { title, plots, metrics, notes }: StudyRecord,
-): Promise<Markup> {
+async function studySection(store: Store, record: StudyRecord): Promise<Markup> {
+  const { title, plots, metrics, notes } = record;
   const shown = Object.entries(plots).filter(([name]) => PLOTS_SHOWN.includes(name));
   const figures = shown.map(async ([, key]) =>
     figure(new TextDecoder().decode(await getObject(store, key)), title),
   );
+  const tables = tablesOf(record).map((rows) =>
+    table(Object.keys(rows[0]), rows.map(Object.values<string>)),
+  );
   return section(
     title,
-    shown.length > 0 ? await Promise.all(figures) : pivot(metrics),
+    shown.length > 0 ? await Promise.all(figures) : tables,
+    shown.length === 0 &&
+      metrics.some(({ paper }) => paper !== undefined) &&
+      paragraph("In brackets: the paper's figures."),
     notes.map(paragraph),
   );
 }

@@ -1,9 +1,8 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { quantile } from '../../core/metrics.js';
-import { REAL_DATA, TEMPORARY } from '../../test/support/files.js';
-
-process.on('exit', () => rmSync(TEMPORARY, { recursive: true, force: true, maxRetries: 5 }));
+import { REAL_DATA } from '../../test/support/files.js';
+import './tidy.js';
 
 /** The path of a real data file. Where there is none, the benchmark ends and says why. */
 export function realFile(name: string) {

@@ -1,38 +1,15 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { StudyRecord } from '../../core/studies/record.js';
-import { groupBy } from '../../core/collections.js';
 import { InputError, messageOf } from '../../core/errors.js';
 import { resolveLocations } from '../../core/locations.js';
 import { getObject } from '../../core/store/objects.js';
 import { Snapshot } from '../../core/store/snapshot.js';
 import { parseStudyOptions, type StudyName } from '../../core/studies/settings.js';
+import { tablesOf } from '../../core/studies/tables.js';
 import { addressFrom, type CommonFlags } from '../config.js';
 import { follow } from '../follow.js';
 import { formatDuration, formatTable, print } from '../output.js';
-
-function figure(value: number, metric: string): string {
-  if (metric === 'lat' || metric === 'lon') return value.toFixed(5);
-  return value.toFixed(metric.endsWith('seconds') || value >= 100 ? 1 : 3);
-}
-
-/** A table for each protocol, with a row for each method and the paper's figures in brackets. */
-function tablesOf({ metrics }: StudyRecord): string[] {
-  return [...groupBy(metrics, ({ protocol }) => protocol)].map(([protocol, findings]) => {
-    const fractional = new Set(
-      findings.filter(({ value }) => value % 1).map(({ metric }) => metric),
-    );
-    const rows = [...groupBy(findings, ({ method }) => method)].map(([method, own]) => {
-      const cells = own.map(({ metric, value, paper }): [string, string] => {
-        const show = (x: number): string =>
-          fractional.has(metric) || x % 1 ? figure(x, metric) : String(x);
-        return [metric, show(value) + (paper === undefined ? '' : ` (${show(paper)})`)];
-      });
-      return { [protocol]: method, ...Object.fromEntries(cells) };
-    });
-    return formatTable(rows);
-  });
-}
 
 function describe(record: StudyRecord, files: string[]): string {
   const { title, cohort, trials, metrics, notes } = record;
@@ -54,7 +31,7 @@ function describe(record: StudyRecord, files: string[]): string {
   ];
   return [
     `${title}.${brackets}`,
-    ...tablesOf(record),
+    ...tablesOf(record).map(formatTable),
     formatTable(models),
     footnotes.join('\n'),
   ].join('\n\n');

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { loadImage } from '@napi-rs/canvas';
 import { metresBetween } from '../../core/map/box.js';
 import type { StudyRecord } from '../../core/studies/record.js';
+import { EmbeddingIndex, Snapshot } from '../../dist/api.js';
 import { Esle } from '../support/cli.js';
 import { newFile } from '../support/files.js';
 import { safetensors } from '../support/safetensors.js';
@@ -196,6 +197,17 @@ describe('studies of a town', function () {
       assert.deepEqual(idsOf(found), idsOf(expected));
       assert.ok((await loadImage(`${esle.directory}/like.png`)).height > 2 * 224);
       await esle.fails(2, /cancel out/, 'similar', a, '--minus', a);
+    });
+
+    it('gives the same answer from an index in memory', async () => {
+      const [place] = idsOf(
+        await esle.query('FROM counts ORDER BY building DESC, cell_id LIMIT 1'),
+      );
+      const index = await EmbeddingIndex.load(await Snapshot.open({ store: esle.store }));
+      const [itself, ...others] = index.nearest(index.vectorOf(place), 11);
+      assert.equal(itself.cell_id, place);
+      assert.deepEqual(others, await esle.json('similar', place));
+      assert.throws(() => index.nearest([1, 2]), { name: 'InputError' });
     });
 
     it('finds places like here, with more park', async () => {
