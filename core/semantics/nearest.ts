@@ -48,8 +48,13 @@ export class Matches {
 
 const SKETCH = 16;
 const SAMPLE = 2048;
+/** How many rows are visited on one side of the query before it is the other's turn. */
+const STRIDE = 64;
 /** Covers the rounding of axes and sketches to 32 bits. */
 const SLACK = 1e-5;
+
+/** The squared distance within which a row can still be a match. */
+const limitOf = ({ bar }: Matches): number => 2 - 2 * bar + SLACK;
 
 /**
  * Finds what a scan of every row would, and looks at few of them (Friedman, Baskett and Shustek).
@@ -83,27 +88,43 @@ export class VectorIndex {
   }
 
   nearest(query: ArrayLike<number>, count: number): Match[] {
-    const { rows, sketches, vectors } = this;
+    const { rows, sketches } = this;
     const matches = new Matches(query, count);
     const own = new Float32Array(SKETCH);
     this.sketch(Float32Array.from(query), own, 0);
 
-    /** False once the first component alone is too far, as it then is for all rows beyond. */
-    const visit = (i: number): boolean => {
-      if (i < 0 || i >= rows.length) return false;
-      const limit = 2 - 2 * matches.bar + SLACK;
-      let [squares, d] = [0, 0];
-      for (; d < SKETCH && squares <= limit; d++)
-        squares += (sketches[i * SKETCH + d] - own[d]) ** 2;
-      if (squares <= limit) matches.offer(vectors.values, rows[i] * vectors.width, rows[i]);
-      return d > 1;
-    };
-    const start = floorIndex(sketches, SKETCH, rows.length, own[0]);
-    for (let step = 0, goesDown = true, goesUp = true; goesDown || goesUp; step++) {
-      goesDown &&= visit(start - step);
-      goesUp &&= visit(start + 1 + step);
+    // Once the first component alone is too far, it is so for all rows beyond.
+    const isInReach = (i: number): boolean =>
+      i >= 0 && i < rows.length && (sketches[i * SKETCH] - own[0]) ** 2 <= limitOf(matches);
+    let low = floorIndex(sketches, SKETCH, rows.length, own[0]) + 1;
+    for (let high = low; isInReach(low - 1) || isInReach(high);) {
+      if (isInReach(high)) {
+        this.visit(high, Math.min(rows.length, high + STRIDE), own, matches);
+        high += STRIDE;
+      }
+      if (isInReach(low - 1)) {
+        this.visit(Math.max(0, low - STRIDE), low, own, matches);
+        low -= STRIDE;
+      }
     }
     return matches.best();
+  }
+
+  private visit(from: number, to: number, own: Float32Array, matches: Matches): void {
+    const { rows, sketches, vectors } = this;
+    for (let i = from; i < to; i++) {
+      const limit = limitOf(matches);
+      let squares = 0;
+      // Four components between tests, as each test is a branch that the processor may guess wrong.
+      for (let d = 0, at = i * SKETCH; d < SKETCH && squares <= limit; d += 4, at += 4) {
+        const a = sketches[at] - own[d];
+        const b = sketches[at + 1] - own[d + 1];
+        const c = sketches[at + 2] - own[d + 2];
+        const e = sketches[at + 3] - own[d + 3];
+        squares += a * a + b * b + c * c + e * e;
+      }
+      if (squares <= limit) matches.offer(vectors.values, rows[i] * vectors.width, rows[i]);
+    }
   }
 
   private sketch(vector: Float32Array, into: Float32Array, offset: number): void {
