@@ -6,7 +6,7 @@ import { CONTEXT_METRES } from '../core/map/coverage.js';
 import { type Cell, estimateCells, type Grid, JIS_DOMAIN, LATTICE } from '../core/map/grids.js';
 import { cellColumns, cellsOf } from '../core/map/pieces.js';
 import { type Tile, tileBox, tileOf, tilesNear } from '../core/map/tiles.js';
-import { type Port, portColumns, portsOf } from '../core/siting/ports.js';
+import { getPorts, type Port, portColumns } from '../core/siting/ports.js';
 import { getTable, putTable } from '../core/store/arrow.js';
 import { getJsonObject, putJsonObject } from '../core/store/objects.js';
 import { openStore } from '../core/store/store.js';
@@ -87,8 +87,7 @@ export async function plan({
 
   const listed = inputs.ports ?? crawl.ports;
   const ports =
-    listed &&
-    portsWithin(portsOf(await getTable(store, listed)), area, settings.ports ?? '', notes);
+    listed && portsWithin(await getPorts(store, listed), area, settings.ports ?? '', notes);
   const points = inputs.points && cellsOf(await getTable(store, inputs.points));
   const pointsByTile =
     points && groupBy(pointsWithin(points, area, Boolean(inputs.area), notes), tileOf);

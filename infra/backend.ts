@@ -3,11 +3,15 @@ import { cpus } from 'node:os';
 import { SetupError } from '../core/errors.js';
 import type { Device, DeviceChoice } from '../core/learn/device.js';
 
+/** Dawn shuts down when this is collected, so even one that found no adapter is kept. */
+let gpu: GPU | undefined;
+
 async function useWebGpu(takesSoftware: boolean): Promise<Device | undefined> {
-  const { findAdapter, useAdapter } = await import('./webgpu-backend.js');
-  const adapter = await findAdapter();
+  gpu ??= (await import('webgpu')).create([]);
+  const adapter = await gpu.requestAdapter({ powerPreference: 'high-performance' });
   if (!adapter || (adapter.info.isFallbackAdapter && !takesSoftware)) return undefined;
-  await useAdapter(adapter);
+  const { useAdapter } = await import('./webgpu-backend.js');
+  await useAdapter(gpu, adapter);
   return { kind: 'webgpu', name: adapter.info.description || adapter.info.device };
 }
 

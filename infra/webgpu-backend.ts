@@ -1,7 +1,7 @@
 /** TensorFlow.js's WebGPU backend, on Dawn. */
 import * as tf from '@tensorflow/tfjs';
 import webgpu from '@tensorflow/tfjs-backend-webgpu';
-import { create, globals } from 'webgpu';
+import { globals } from 'webgpu';
 import { DeviceMemoryError } from '../core/learn/device.js';
 import { filterGradient } from './webgpu-filter-gradient.js';
 
@@ -35,16 +35,12 @@ class CheckedBackend extends webgpu.WebGPUBackend {
   }
 }
 
-export async function findAdapter(): Promise<GPUAdapter | null> {
-  // Dawn lives only as long as its `gpu` object, and the backend looks for it here.
-  const gpu = create([]);
+/** Makes the adapter the backend of this process. */
+export async function useAdapter(gpu: GPU, adapter: GPUAdapter): Promise<void> {
+  // The backend looks for `gpu` here. Had it been here as the backend's package loaded, that would
+  // have registered an unchecked backend.
   Object.assign(globalThis, globals);
   Object.defineProperty(globalThis, 'navigator', { value: { gpu }, configurable: true });
-  return gpu.requestAdapter({ powerPreference: 'high-performance' });
-}
-
-/** Makes the adapter the backend of this process. */
-export async function useAdapter(adapter: GPUAdapter): Promise<void> {
   const limits = [
     'maxBufferSize',
     'maxStorageBufferBindingSize',

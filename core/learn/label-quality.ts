@@ -1,12 +1,11 @@
 /** Scores the model's labels, in DuckDB, on the blocks that it was not trained on. */
-import type { Table } from 'apache-arrow';
-import { pMapIterable } from 'p-map';
 import { LABELS } from '../map/labels.js';
 import { partOf, type Piece, renderedCellsOf } from '../map/pieces.js';
 import { type Metric, summarise } from '../metrics.js';
 import {
   doubles,
   getTable,
+  getTables,
   integers,
   type Part,
   putTable,
@@ -75,17 +74,8 @@ async function scoreLabels(
   if (tested.length === 0) return [];
 
   using database = await Database.open();
-  const load = (
-    name: string,
-    partIn: (piece: Piece) => Part,
-    columns?: string[],
-  ): Promise<void> => {
-    const read = async (piece: Piece): Promise<Table> => {
-      const table = await getTable(store, partIn(piece));
-      return columns ? table.select(columns) : table;
-    };
-    return database.load(name, pMapIterable(tested, read, { concurrency: 8 }));
-  };
+  const load = (name: string, partIn: (piece: Piece) => Part, columns?: string[]): Promise<void> =>
+    database.load(name, getTables(store, tested.map(partIn), columns));
   await load('cells', ({ cells }) => cells);
   await load('truth', ({ labels }) => labels);
   await load('vectors', (piece) => partOf(piece, 'vectors'), ['labels']);

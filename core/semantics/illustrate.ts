@@ -6,7 +6,7 @@ import { type Panel, sheetAsPng, sheetAsSvg } from '../map/sheet.js';
 import { tileOf } from '../map/tiles.js';
 import { getJsonObject } from '../store/objects.js';
 import type { Snapshot } from '../store/snapshot.js';
-import { type Arithmetic, locateTerms, type Place } from './query.js';
+import { type Arithmetic, locateTerms, type Place, type Term } from './query.js';
 import type { Neighbour } from './similar.js';
 
 const MAX_SHOWN = 50;
@@ -30,15 +30,12 @@ export async function illustrate(
 
   const { more = [], less = [] } = arithmetic;
   const classes = [...more.map((name) => ` + ${name}`), ...less.map((name) => ` − ${name}`)];
-  const terms = (await locateTerms(snapshot, place, arithmetic)).map(({ cell, sign }, i) =>
-    panel(
-      cell,
-      i === 0
-        ? classes.length > 0
-          ? `this${classes.join('')}`
-          : cell.id
-        : `${sign > 0 ? '+' : '−'} ${cell.id}`,
-    ),
+  const captionOf = ({ cell, sign }: Term, i: number): string => {
+    if (i > 0) return `${sign > 0 ? '+' : '−'} ${cell.id}`;
+    return classes.length > 0 ? `this${classes.join('')}` : cell.id;
+  };
+  const terms = (await locateTerms(snapshot, place, arithmetic)).map((term, i) =>
+    panel(term.cell, captionOf(term, i)),
   );
   const results = found
     .slice(0, MAX_SHOWN)

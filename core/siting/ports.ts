@@ -35,7 +35,7 @@ export function portColumns(ports: readonly Port[]): Columns {
   };
 }
 
-export function portsOf(table: arrow.Table): Port[] {
+function portsOf(table: arrow.Table): Port[] {
   const [lat, lon] = ['lat', 'lon'].map((name) => columnOf<number>(table, name));
   const [opened, flow] = ['opened', 'flow_per_hour'].map((name) =>
     columnOf<number | null>(table, name),

@@ -87,9 +87,17 @@ export async function getTable(store: Store, { key }: Pick<Part, 'key'>): Promis
   return decodeTable(await getObject(store, key));
 }
 
-/** The parts in order, with a few fetched ahead. */
-export function getTables(store: Store, parts: readonly Part[]): AsyncIterable<arrow.Table> {
-  return pMapIterable(parts, (part) => getTable(store, part), { concurrency: 8 });
+/** The parts in order, with a few fetched ahead; whole, or only their `columns`. */
+export function getTables(
+  store: Store,
+  parts: readonly Part[],
+  columns?: string[],
+): AsyncIterable<arrow.Table> {
+  const read = async (part: Part): Promise<arrow.Table> => {
+    const table = await getTable(store, part);
+    return columns ? table.select(columns) : table;
+  };
+  return pMapIterable(parts, read, { concurrency: 8 });
 }
 
 export function vectorOf(table: arrow.Table, name: string): arrow.Vector {
